@@ -1,1 +1,11 @@
+//! Simulates smoke and fire on the GPU, bakes flipbooks lit from six directions, and previews them.
+//!
+//! Data flows one way: source (`sim` or `vdb`), `sequence`, `bake`, `flipbook`, then `export` or `stage`.
 
+pub mod cancel;
+pub mod cell;
+pub mod files;
+pub mod gpu;
+pub mod picture;
+pub mod preset;
+pub mod volume;

@@ -1,0 +1,23 @@
+//! Which moments of the source become cells.
+
+use super::Curve;
+use super::schema::section;
+
+section! {
+    pub struct Sequence {
+        /// The stretch of the source that the flipbook shows. When automatic, all of a VDB sequence, or 2 s.
+        duration: Option<f32> = None => unit("s").range(0.01, 600.0).usual(0.2, 10.0).initially("2.0").main();
+        /// Blend the end into the start, so that the flipbook repeats without a seam.
+        looping: bool = false => main();
+        /// The share of a loop during which the end gives way to the start. It takes that much more of the source.
+        overlap: f32 = 0.6 => unit("×").range(0.0, 1.0);
+        /// For a one-shot: the share of the duration reached at each share of the cells.
+        /// A slow start gives a blast's first moments more cells.
+        time_curve: Curve = Curve::Keys(vec![(0.0, 0.0), (1.0, 1.0)]) => range(0.0, 1.0);
+        /// For a one-shot: the share of the cells over which the smoke erodes to nothing.
+        /// When automatic it is 0.3, but VDB files get no ending.
+        ending: Option<f32> = None => unit("×").range(0.0, 1.0).initially("0.3");
+        /// How fast the flipbook plays. It changes the frame rate, and no picture.
+        speed: f32 = 1.0 => unit("×").range(0.01, 100.0).usual(0.25, 4.0);
+    }
+}

@@ -1,0 +1,120 @@
+//! The fluid simulation. Time 0 is the first frame; the warm-up lies before it.
+
+use glam::Vec3;
+
+use super::emitter::{Collider, Emitter};
+use super::force::Force;
+use super::schema::{choice, section};
+use super::{Curve, flat};
+
+section! {
+    pub struct Simulation {
+        /// Width, height and depth of the simulated box. The middle of its floor is (0, 0, 0).
+        size: Vec3 = Vec3::new(3.0, 4.0, 3.0) => unit("m").range(0.01, 1e4).usual(0.5, 30.0).main();
+        /// How long the simulation runs before the first frame, so that a loop starts with its smoke in place.
+        warm_up: f32 = 0.0 => unit("s").range(0.0, 120.0).usual(0.0, 10.0).main();
+        /// How hard gas at temperature 1 rises.
+        buoyancy: Curve = flat(6.0) => unit("m/s²").range(-1e3, 1e3).usual(0.0, 40.0).main();
+        /// How hard smoke of density 1 sinks.
+        weight: Curve = flat(0.0) => unit("m/s²").range(-1e3, 1e3).usual(0.0, 10.0);
+        /// How quickly temperature falls.
+        cooling: Curve = flat(1.0) => unit("/s").range(0.0, 200.0).usual(0.0, 6.0).main();
+        /// How quickly smoke thins, in proportion to its density.
+        decay: Curve = flat(0.2) => unit("/s").range(0.0, 200.0).usual(0.0, 4.0).main();
+        /// Density taken away each second, which clears haze and leaves the dense billows.
+        erosion: Curve = flat(0.02) => unit("/s").range(0.0, 200.0).usual(0.0, 1.0);
+        /// How fuel burns.
+        combustion: Combustion = Combustion::default();
+        /// Detail finer than the flow itself.
+        detail: Detail = Detail::default();
+        /// The sides of the box.
+        walls: Walls = Walls::default();
+        /// The clock and the accuracy.
+        solver: Solver = Solver::default();
+        /// Sources of smoke, heat and fuel.
+        emitters: Vec<Emitter> = vec![Emitter::default()];
+        /// What stirs the air.
+        forces: Vec<Force> = Vec::new();
+        /// Solids in the smoke's way.
+        colliders: Vec<Collider> = Vec::new();
+    }
+
+    pub struct Combustion {
+        /// Fuel burns where the temperature is above this.
+        ignition: Curve = flat(0.1) => range(0.0, 10.0).usual(0.0, 1.0);
+        /// How quickly fuel burns. Slow burning gives long flames.
+        rate: Curve = flat(6.0) => unit("/s").range(0.0, 500.0).usual(0.5, 30.0).main();
+        /// The temperature gained from each unit of fuel.
+        heat: Curve = flat(0.8) => range(0.0, 20.0).usual(0.0, 3.0).main();
+        /// The smoke left by each unit of fuel.
+        soot: Curve = flat(0.5) => range(0.0, 100.0).usual(0.0, 5.0).main();
+        /// The growth in volume from each unit of fuel, which makes a fireball swell.
+        expansion: Curve = flat(0.5) => range(0.0, 50.0).usual(0.0, 5.0).main();
+        /// How long flame lingers after its fuel has burnt.
+        afterglow: Curve = flat(0.08) => unit("s").range(0.0, 100.0).usual(0.0, 0.5);
+        /// Extra cooling of the hottest gas, which keeps fire from burning out to white.
+        radiation: Curve = flat(1.0) => unit("/s").range(0.0, 200.0).usual(0.0, 8.0);
+    }
+
+    pub struct Detail {
+        /// Density voxels along the side of one velocity cell. Higher is faster; lower gives livelier small curls.
+        factor: u32 = 2 => unit("×").range(1.0, 4.0).main();
+        /// Fine swirls that travel with the flow, strongest where it already spins.
+        swirl: Curve = flat(0.0) => unit("×").range(0.0, 20.0).usual(0.0, 3.0).main();
+        /// Of the largest fine swirls and bumps.
+        size: f32 = 0.15 => unit("m").range(0.001, 1e3).usual(0.02, 1.0);
+        /// How fast the surface of dense smoke grows outward in small bumps, which gives crisp cauliflower.
+        swell: Curve = flat(0.0) => unit("m/s").range(0.0, 100.0).usual(0.0, 2.0).main();
+        /// How long a pattern travels with the flow before it is renewed. Long lives stretch it into streaks.
+        life: f32 = 0.6 => unit("s").range(0.02, 100.0).usual(0.1, 3.0);
+    }
+
+    pub struct Walls {
+        /// The side at -x.
+        left: Wall = Wall::Open;
+        /// The side at +x.
+        right: Wall = Wall::Open;
+        /// The bottom. Closed, it is the ground.
+        floor: Wall = Wall::Open => main();
+        /// The top.
+        ceiling: Wall = Wall::Open;
+        /// The side at -z, away from the camera.
+        back: Wall = Wall::Open;
+        /// The side at +z, towards the camera.
+        front: Wall = Wall::Open;
+        /// Smoke fades out over this share of the box as it nears an open side, so that it shows no flat cut.
+        fade: f32 = 0.08 => unit("×").range(0.0, 0.5);
+        /// Smoke fades out over this distance above the floor, so that a card meets the ground softly.
+        floor_fade: f32 = 0.1 => unit("m").range(0.0, 1e3).usual(0.0, 2.0);
+    }
+
+    pub struct Solver {
+        /// The fewest steps in a second. Fast flow takes further steps between them.
+        rate: f32 = 30.0 => unit("Hz").range(1.0, 1000.0).usual(10.0, 120.0);
+        /// The furthest that the fastest air moves in one step. Less is more accurate and slower.
+        travel: f32 = 3.0 => unit("cells").range(0.25, 8.0).usual(1.0, 5.0);
+        /// The most steps into which one is split. Air faster than they allow is slowed.
+        substeps: u32 = 8 => range(1.0, 64.0).usual(1.0, 16.0);
+        /// Multigrid cycles in each pressure solve. More keep the smoke's volume more exactly.
+        cycles: u32 = 2 => range(1.0, 8.0);
+        /// How much of the spin lost in each pressure solve is given back. High values keep rings and curls alive.
+        reflection: f32 = 0.8 => range(0.0, 1.0);
+    }
+}
+
+choice! {
+    #[derive(Copy, Eq)]
+    pub enum Wall {
+        /// Air and smoke pass through.
+        Open,
+        /// Air slides along it.
+        Closed,
+    }
+}
+
+impl Walls {
+    /// The low and the high side of each axis.
+    pub fn by_axis(&self) -> [[Wall; 2]; 3] {
+        [[self.left, self.right], [self.floor, self.ceiling], [self.back, self.front]]
+    }
+}

@@ -1,0 +1,100 @@
+use std::path::Path;
+
+use proptest::prelude::*;
+
+use super::*;
+
+fn parse(text: &str) -> Result<Preset> {
+    Preset::from_text(text, Path::new("."))
+}
+
+fn refusal(text: &str) -> String {
+    format!("{:#}", parse(text).unwrap_err())
+}
+
+#[test]
+fn what_is_left_out_takes_its_default() {
+    assert_eq!(parse("()").unwrap(), Preset::default());
+    let preset = parse("Preset(resolution: 64, source: Simulation(buoyancy: 3, cooling: [(0, 1), (2, 0.5)]))").unwrap();
+    let Source::Simulation(simulation) = preset.source else { panic!("not a simulation") };
+    assert_eq!((preset.resolution, simulation.buoyancy.at(1.0), simulation.cooling.at(1.0)), (Some(64), 3.0, 0.75));
+}
+
+#[test]
+fn every_built_in_preset_survives_saving() {
+    for name in builtin::names() {
+        let preset = builtin::load(&name).unwrap();
+        assert!(!preset.description.is_empty(), "{name}");
+        assert_eq!(parse(&preset.to_text(Path::new(".")).unwrap()).unwrap(), preset, "{name}");
+    }
+}
+
+#[test]
+fn mistakes_are_named() {
+    let misspelt = refusal("(\n  source: Simulation(\n    bouyancy: 2))");
+    assert!(misspelt.contains("line 3") && misspelt.contains("Did you mean `buoyancy`"), "{misspelt}");
+    assert!(refusal("(source: Simulation(forces: [(kind: Wnid())]))").contains("Did you mean `Wind`"));
+    assert!(refusal("(look: (albedo: NaN))").contains("look.albedo is NaN"));
+    assert!(refusal("(source: Simulation(emitters: [(smoke: -1)]))").contains("source.emitters.0.smoke is -1"));
+    assert!(refusal("(source: Simulation(decay: [(1, 0), (0, 1)]))").contains("out of order"));
+    assert!(refusal("(novelty: Thing(a: 3), version: 99)").contains("format version 99"));
+    assert!(refusal(&format!("(source: Simulation(emitters: [{}]))", "(),".repeat(300))).contains("at most 256"));
+    assert!(refusal(&format!("(source: Simulation(decay: {}", "[".repeat(100_000))).contains("line 1"));
+}
+
+#[test]
+fn files_as_people_save_them_read_the_same() {
+    let clean = "(\n    description: \"Rök 煙\",\n    look: (albedo: 1.0),\n)\n";
+    let typed = "// mine\r\n(\r\n\tdescription: \"Rök 煙\", /* note */\r\n\tlook: (albedo: 1)\r\n)";
+    let utf16: Vec<u8> = format!("\u{feff}{typed}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let folder = tempfile::tempdir().unwrap();
+    for bytes in [typed.as_bytes(), format!("\u{feff}{typed}").as_bytes(), &utf16] {
+        std::fs::write(folder.path().join("a.RON"), bytes).unwrap();
+        assert_eq!(Preset::load(&folder.path().join("a.RON")).unwrap(), parse(clean).unwrap());
+    }
+}
+
+#[test]
+fn paths_are_relative_to_the_preset() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = crate::files::real_path(folder.path()).unwrap();
+    let preset = Preset::from_text(r#"(source: Vdb(path: "..\\кэш\\a.vdb"))"#, &root.join("presets")).unwrap();
+    let Source::Vdb(source) = &preset.source else { panic!("not a VDB") };
+    assert_eq!(source.path.0, root.join("кэш").join("a.vdb"));
+    assert!(preset.to_text(&root.join("out/deep")).unwrap().contains(r#""../../кэш/a.vdb""#));
+}
+
+#[test]
+fn set_reaches_any_field_and_changes_nothing_on_an_error() {
+    let mut preset = Preset::default();
+    preset.set("source.emitters.0.body.position.y", "[(0, 1), (1, 2)]").unwrap();
+    preset.set("source.forces", "[(kind: Drag(strength: 2))]").unwrap();
+    preset.set("description", "plain words").unwrap();
+    let expected = r#"(description: "plain words", source: Simulation(forces: [(kind: Drag(strength: 2))],
+        emitters: [(body: (position: (0, [(0, 1), (1, 2)], 0)))]))"#;
+    assert!(format!("{:#}", preset.set("look.albdo", "1").unwrap_err()).contains("Did you mean `albedo`"));
+    assert!(preset.set("look.albedo", "7").is_err());
+    assert_eq!(preset, parse(expected).unwrap());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn curves_pass_through_their_keys_and_never_overshoot(steps in prop::collection::vec((0.01..1.0_f32, -5.0..5.0_f32), 2..6), share in 0.0..1.0_f32) {
+        let keys: Vec<_> = steps.iter().scan(0.0, |time, (span, value)| { *time += span; Some((*time, *value)) }).collect();
+        let curve = Curve::Keys(keys.clone());
+        for pair in keys.windows(2) {
+            prop_assert_eq!(curve.at(pair[0].0), pair[0].1);
+            let between = curve.at(pair[0].0 + share * (pair[1].0 - pair[0].0));
+            // Rounding in single precision.
+            prop_assert!(between >= pair[0].1.min(pair[1].1) - 1e-4 && between <= pair[0].1.max(pair[1].1) + 1e-4);
+        }
+    }
+
+    #[test]
+    fn any_description_stays_text(description in "(?s).{0,200}") {
+        let preset = Preset { description, ..Preset::default() };
+        prop_assert_eq!(parse(&preset.to_text(Path::new(".")).unwrap()).unwrap(), preset);
+    }
+}

@@ -1,0 +1,80 @@
+//! RON in and out, with errors that say where and what.
+
+use anyhow::{Result, anyhow};
+use ron::extensions::Extensions;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Far deeper than any preset.
+const NESTING_LIMIT: usize = 64;
+/// A saved value stays on one line while that line is no longer than this.
+const LINE_WIDTH: usize = 110;
+
+fn options() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES)
+        .with_recursion_limit(NESTING_LIMIT)
+}
+
+pub fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
+    let mut reader = ron::Deserializer::from_str_with_options(text, &options())?;
+    let (place, error) = match serde_path_to_error::deserialize(&mut reader) {
+        Ok(value) => match reader.end() {
+            Ok(()) => return Ok(value),
+            Err(error) => (String::new(), error),
+        },
+        Err(error) if error.path().iter().len() == 0 => (String::new(), error.into_inner()),
+        Err(error) => (format!(", in {}", error.path()), error.into_inner()),
+    };
+    let error = reader.span_error(error);
+    let cause = match &error.code {
+        ron::Error::NoSuchStructField { expected, found, .. } => unknown("field", found, expected.iter().copied()),
+        ron::Error::NoSuchEnumVariant { expected, found, .. } => unknown("choice", found, expected.iter().copied()),
+        other => other.to_string(),
+    };
+    Err(anyhow!("line {}, column {}{place}: {cause}", error.span.end.line, error.span.end.col))
+}
+
+/// Says that there is no `kind` called `found`, and which of `known` is nearest.
+pub fn unknown<'a>(kind: &str, found: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let likeness = |name: &str| strsim::jaro_winkler(&name.to_lowercase(), &found.to_lowercase());
+    match known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) => format!("there is no {kind} `{found}`. Did you mean `{nearest}`?"),
+        None => format!("there is no {kind} `{found}`"),
+    }
+}
+
+/// RON on one line.
+pub fn write_value<T: Serialize>(value: &T) -> String {
+    let style = ron::ser::PrettyConfig::new().depth_limit(0).new_line("\n");
+    // Only a path that is not Unicode can fail, and validation refuses those.
+    options().to_string_pretty(value, style).unwrap_or_default()
+}
+
+/// RON with a line for each field, except within values short enough for one line.
+pub fn write_document(value: &mut dyn super::schema::Value, depth: usize) -> String {
+    use super::schema::View;
+    let line = value.to_ron();
+    if line.len() + 4 * depth <= LINE_WIDTH - 20 {
+        return line;
+    }
+    let block = |open: char, rows: Vec<String>, close: char| {
+        let indent = "    ".repeat(depth);
+        let rows: String = rows.iter().map(|row| format!("{indent}    {row},\n")).collect();
+        format!("{open}\n{rows}{indent}{close}")
+    };
+    match value.view() {
+        View::Section(fields) => {
+            let rows = fields.into_iter().map(|f| format!("{}: {}", f.info.name, write_document(f.value, depth + 1)));
+            block('(', rows.collect(), ')')
+        }
+        View::List(list) => {
+            block('[', list.items().into_iter().map(|item| write_document(item, depth + 1)).collect(), ']')
+        }
+        View::Choice { variants, chosen, body: Some(body) } => {
+            variants[chosen].name.to_owned() + &write_document(body, depth)
+        }
+        View::Optional(Some(inner)) => write_document(inner, depth),
+        _ => line,
+    }
+}
