@@ -8,4 +8,5 @@ pub mod files;
 pub mod gpu;
 pub mod picture;
 pub mod preset;
+pub mod stage;
 pub mod volume;
