@@ -8,5 +8,6 @@ pub mod files;
 pub mod gpu;
 pub mod picture;
 pub mod preset;
+pub mod sim;
 pub mod stage;
 pub mod volume;

@@ -44,6 +44,21 @@ impl Curve {
         let (leaving, arriving) = (slope(keys, next - 1) * span - rise, slope(keys, next) * span - rise);
         from + t * rise + t * (1.0 - t) * ((1.0 - t) * leaving - t * arriving)
     }
+
+    /// Whether it is 0 at all times.
+    pub fn is_zero(&self) -> bool {
+        match self {
+            Self::Flat(value) => *value == 0.0,
+            Self::Keys(keys) => keys.iter().all(|key| key.1 == 0.0),
+        }
+    }
+
+    /// The area under the curve from time 0, as a speed gives a distance.
+    pub fn integral(&self, time: f32) -> f32 {
+        const SLICES: u16 = 64;
+        let width = time / f32::from(SLICES);
+        (0..SLICES).map(|slice| self.at((f32::from(slice) + 0.5) * width) * width).sum()
+    }
 }
 
 /// The harmonic mean of the slopes on both sides of a key, and level at a turning point.

@@ -1,10 +1,13 @@
 //! The fluid simulation. Time 0 is the first frame; the warm-up lies before it.
 
+use std::path::Path;
+
 use glam::Vec3;
 
 use super::emitter::{Collider, Emitter};
-use super::force::Force;
+use super::force::{Force, Mask};
 use super::schema::{choice, section};
+use super::shape::Shape;
 use super::{Curve, flat};
 
 section! {
@@ -109,6 +112,18 @@ choice! {
         Open,
         /// Air slides along it.
         Closed,
+    }
+}
+
+impl Simulation {
+    /// The files of the meshes that take part.
+    pub fn mesh_files(&self) -> impl Iterator<Item = &Path> {
+        let emitters = self.emitters.iter().filter(|emitter| emitter.enabled).map(|emitter| &emitter.body);
+        let colliders = self.colliders.iter().filter(|collider| collider.enabled).map(|collider| &collider.body);
+        let masks = self.forces.iter().filter(|force| force.enabled).flat_map(|force| &force.masks);
+        let regions = masks.filter_map(|mask| if let Mask::Shape(region) = mask { Some(&region.body) } else { None });
+        let bodies = emitters.chain(colliders).chain(regions);
+        bodies.filter_map(|body| if let Shape::Mesh(mesh) = &body.shape { Some(mesh.path.0.as_path()) } else { None })
     }
 }
 

@@ -1,0 +1,110 @@
+// Signed distances to shapes. Every body is a run of simple stamps; a burst or a set of trails is many.
+// import common/grid
+
+const TAPER = 0u;
+const BOX = 1u;
+const COLUMN = 2u;
+const TORUS = 3u;
+const MESH = 4u;
+const MESH_SIDE = 64u;
+const FAR = 1e9;
+
+struct Stamp {
+    // Rows of the map from the world to the body's own space.
+    to_own: mat3x4f,
+    // Rows of the map from a world position to the stamp's velocity there.
+    motion: mat3x4f,
+    // Taper: both ends, with radii. Box: half sides. Column: base radius, half height, top radius. Torus: radius, tube.
+    // Mesh: the low corner of its distance grid, and the grid's spacing.
+    a: vec4f,
+    b: vec4f,
+    low: vec3f,
+    kind: u32,
+    high: vec3f,
+    // Metres to a unit of its own space, along the shortest axis.
+    scale: f32,
+    // Below 1 for a stamp that was enlarged to be seen by the grid, or that lasts for part of the step.
+    amount: f32,
+    mesh: u32,
+}
+
+struct Outline {
+    low: vec3f,
+    first: u32,
+    high: vec3f,
+    end: u32,
+}
+
+struct Nearest {
+    distance: f32,
+    stamp: u32,
+}
+
+var<storage> stamps: array<Stamp>;
+var<storage> mesh_distances: array<f32>;
+
+fn holds(low: vec3f, high: vec3f, at: vec3f) -> bool {
+    return all(at >= low) && all(at <= high);
+}
+
+fn mesh_distance(mesh: u32, grid: vec4f, at: vec3f) -> f32 {
+    let place = (at - grid.xyz) / grid.w;
+    let inside = clamp(place, vec3f(0.0), vec3f(f32(MESH_SIDE) - 1.001));
+    let first = mesh * MESH_SIDE * MESH_SIDE * MESH_SIDE + number_in(vec3u(MESH_SIDE), vec3u(inside));
+    let t = fract(inside);
+    var sum = 0.0;
+    for (var i = 0u; i < 8u; i++) {
+        let side = (vec3u(i) >> vec3u(0u, 1u, 2u)) & vec3u(1u);
+        let weights = mix(1.0 - t, t, vec3f(side));
+        sum += weights.x * weights.y * weights.z * mesh_distances[first + number_in(vec3u(MESH_SIDE), side)];
+    }
+    return sum + distance(place, inside) * grid.w;
+}
+
+fn own_distance(index: u32, at: vec3f) -> f32 {
+    let a = stamps[index].a;
+    switch stamps[index].kind {
+        case TAPER: {
+            let span = stamps[index].b - a;
+            let ball = a + span * saturate(dot(at - a.xyz, span.xyz) / (dot(span.xyz, span.xyz) + 1e-12));
+            return distance(at, ball.xyz) - ball.w;
+        }
+        case BOX: {
+            let beyond = abs(at) - a.xyz;
+            return length(max(beyond, vec3f(0.0))) + min(max(beyond.x, max(beyond.y, beyond.z)), 0.0);
+        }
+        case COLUMN: {
+            let side_normal = normalize(vec2f(2.0 * a.y, a.x - a.z));
+            return max(dot(vec2f(length(at.xz) - a.x, at.y + a.y), side_normal), abs(at.y) - a.y);
+        }
+        case TORUS: {
+            return length(vec2f(length(at.xz) - a.x, at.y)) - a.y;
+        }
+        default: {
+            return mesh_distance(stamps[index].mesh, a, at);
+        }
+    }
+}
+
+fn nearest_stamp(outline: Outline, at: vec3f) -> Nearest {
+    var nearest = Nearest(FAR, outline.first);
+    let end = select(0u, outline.end, holds(outline.low, outline.high, at));
+    for (var i = outline.first; i < end; i++) {
+        if holds(stamps[i].low, stamps[i].high, at) {
+            let gap = own_distance(i, vec4f(at, 1.0) * stamps[i].to_own) * stamps[i].scale;
+            if gap < nearest.distance {
+                nearest = Nearest(gap, i);
+            }
+        }
+    }
+    return nearest;
+}
+
+fn stamp_velocity(index: u32, at: vec3f) -> vec3f {
+    return vec4f(at, 1.0) * stamps[index].motion;
+}
+
+// How much of a sample `width` across lies inside a surface at this signed distance.
+fn coverage(signed_distance: f32, width: f32) -> f32 {
+    return 1.0 - smoothstep(-0.75 * width, 0.75 * width, signed_distance);
+}

@@ -1,0 +1,77 @@
+//! Turns a dense matter texture into a sparse frame.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use glam::{UVec3, Vec3};
+
+use crate::gpu::{Batch, Texture};
+use crate::gpu_struct;
+use crate::volume::{BrickList, Frame, Lattice, store};
+
+/// The words of `Findings` before its bits.
+const HEADER: usize = 9;
+
+gpu_struct! {
+    struct Capture in "sim/capture" {
+        size: UVec3,
+        fire: f32,
+        fade_low: Vec3,
+        _first_padding: u32,
+        fade_high: Vec3,
+        _second_padding: u32,
+    }
+}
+
+pub struct Captured {
+    pub frame: Frame,
+    /// The highest density left in the outermost voxels: the low side of each axis, then the high side.
+    pub at_walls: [Vec3; 2],
+}
+
+pub struct Capturer {
+    pub lattice: Lattice,
+    pub fire: bool,
+    /// The distance over which smoke fades before the low and the high walls, in metres.
+    pub fade: [Vec3; 2],
+}
+
+impl Capturer {
+    /// Submits `batch`, and waits for it: the frame's buffer is cut to fit what was found.
+    pub fn capture(&self, mut batch: Batch, matter: &Texture, list: &BrickList) -> Result<Captured> {
+        let Self { lattice, fire, fade } = *self;
+        let gpu = batch.gpu().clone();
+        let [fade_low, fade_high] = fade.map(|metres| metres / lattice.voxel);
+        let settings =
+            Capture { size: lattice.size, fire: fire.into(), fade_low, fade_high, ..bytemuck::Zeroable::zeroed() };
+        let findings = gpu.buffer("findings", 4 * (HEADER + lattice.brick_count().div_ceil(32)) as u64);
+        let capture = batch.uniform(&settings);
+        let bindings: &crate::gpu::Bindings =
+            &[("capture", &capture), ("matter", matter), ("list", &list.0), ("findings", &findings)];
+        batch.run_indirect("sim/capture:find", &list.0, bindings);
+        let findings = batch.read_buffer::<u32>(&findings);
+        batch.submit()?;
+
+        let findings = findings.wait()?;
+        let (header, shown) = findings.split_at(HEADER);
+        let header: &[Vec3] = bytemuck::cast_slice(header);
+        let words = (0..).step_by(32).zip(shown).filter(|(_, word)| **word != 0);
+        let bricks: Vec<u32> = words
+            .flat_map(|(first, word)| (0..32).filter(move |bit| word >> bit & 1 == 1).map(move |bit| first + bit))
+            .collect();
+        let mut batch = gpu.batch();
+        let capture = batch.uniform(&settings);
+        let voxels = store(
+            &mut batch,
+            "sim/capture:pack",
+            &lattice,
+            &bricks,
+            fire,
+            &[("capture", &capture), ("matter", matter)],
+        )?;
+        batch.submit()?;
+        // Rounding to half floats may raise a value by a thousandth.
+        let frame = Frame { lattice, fire, gain: Vec3::ONE, peak: header[0] * 1.001, bricks: Arc::new(bricks), voxels };
+        Ok(Captured { frame, at_walls: [header[1], header[2]] })
+    }
+}

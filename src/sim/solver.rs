@@ -1,0 +1,211 @@
+//! The simulation's clock, and the order of work in a step.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use anyhow::Result;
+use glam::Vec3;
+use half::f16;
+
+use super::air::Air;
+use super::capture::{Captured, Capturer};
+use super::carry::{Carried, Offsets};
+use super::grid::{Grid, Step};
+use super::matter::{Matter, Transport};
+use super::mesh::Meshes;
+use super::scene::{Chemistry, Scene};
+use crate::cancel::Cancel;
+use crate::gpu::{Batch, Bindings, Gpu, Readback};
+use crate::preset::force::ForceKind;
+use crate::preset::simulation::Simulation;
+use crate::volume::Lattice;
+
+/// A step is chosen by the speed this many steps before it, so that the GPU never waits for the choice.
+const SPEED_LAG: usize = 2;
+/// In m/s; keeps velocity far inside the range of half floats.
+const HIGHEST_SPEED: f32 = 2000.0;
+
+/// A fluid simulation. Its steps depend on its settings alone, never on the moments that are asked of it.
+pub struct Simulator {
+    gpu: Gpu,
+    settings: Simulation,
+    seed: u32,
+    grid: Grid,
+    meshes: Meshes,
+    mesh_distances: wgpu::Buffer,
+    air: Air,
+    matter: Matter,
+    offsets: Offsets,
+    carries: bool,
+    capturer: Capturer,
+    /// The step whose velocity is solved, and whose matter has yet to move.
+    open: Option<OpenStep>,
+    speeds: VecDeque<Readback<f32>>,
+    steps: u32,
+}
+
+struct OpenStep {
+    during: Range<f32>,
+    tick: Step,
+    chemistry: Chemistry,
+    carried: Carried,
+    transport: Transport,
+    stamps: wgpu::Buffer,
+    sources: wgpu::Buffer,
+}
+
+impl Simulator {
+    pub fn new(gpu: &Gpu, settings: &Simulation, resolution: u32, seed: u32) -> Result<Self> {
+        let grid = Grid::new(settings.size, resolution, settings.detail.factor, &settings.walls);
+        grid.check_fits(gpu, 8, 96, 24)?;
+        let meshes = Meshes::load(settings.mesh_files())?;
+        let billows =
+            settings.forces.iter().any(|force| force.enabled && matches!(force.kind, ForceKind::Billowing(_)));
+        let carries = billows || !settings.detail.swirl.is_zero() || !settings.detail.swell.is_zero();
+        let fire = settings.emitters.iter().any(|emitter| emitter.enabled && !emitter.fuel.is_zero());
+        let mut fade = grid.open.map(|open| open * settings.walls.fade * grid.cells.extent());
+        fade[0].y = settings.walls.floor_fade;
+        Ok(Self {
+            gpu: gpu.clone(),
+            settings: settings.clone(),
+            seed,
+            grid,
+            mesh_distances: gpu.buffer_from("mesh distances", &meshes.distances),
+            meshes,
+            air: Air::new(gpu, &grid, settings.colliders.iter().any(|collider| collider.enabled)),
+            matter: Matter::new(gpu, &grid.voxels, settings.solver.travel * settings.detail.factor as f32),
+            offsets: Offsets::new(gpu, if carries { grid.cells.size } else { glam::UVec3::ONE }),
+            carries,
+            capturer: Capturer { lattice: grid.voxels, fire, fade },
+            open: None,
+            speeds: VecDeque::new(),
+            steps: 0,
+        })
+    }
+
+    /// The velocity grid.
+    pub fn cells(&self) -> Lattice {
+        self.grid.cells
+    }
+
+    /// Pressure solves so far.
+    pub fn steps(&self) -> u32 {
+        self.steps
+    }
+
+    /// The earliest time that can still be asked for, in seconds.
+    pub fn earliest(&self) -> f32 {
+        self.open.as_ref().map_or(-self.settings.warm_up, |open| open.during.start)
+    }
+
+    /// Runs on to `time` and gives the frame there.
+    pub fn frame_at(&mut self, time: f32, cancel: &Cancel) -> Result<Captured> {
+        while self.open.as_ref().is_none_or(|open| open.during.end < time) {
+            cancel.check()?;
+            self.step()?;
+        }
+        let mut batch = self.gpu.batch();
+        self.transport(&mut batch, |during| ((time - during.start) / (during.end - during.start)).max(0.0));
+        self.capturer.capture(batch, &self.matter.next, &self.matter.list)
+    }
+
+    /// The velocity at the last frame's cell centres, in m/s, x fastest.
+    pub fn velocity(&self) -> Result<Vec<[f16; 4]>> {
+        let mut batch = self.gpu.batch();
+        let flow = batch.read_texture(&self.air.flow);
+        batch.submit()?;
+        Ok(flow.wait()?)
+    }
+
+    /// Moves the matter through the open step, then solves the velocity of the next.
+    fn step(&mut self) -> Result<()> {
+        let start = self.open.as_ref().map_or(-self.settings.warm_up, |open| open.during.end);
+        let during = start..start + self.step_length(start)?;
+        let scene = self.scene(during.clone());
+        let step = self.open_step(&scene, during);
+        let mut batch = self.gpu.batch();
+        self.transport(&mut batch, |_| 1.0);
+        self.matter.keep();
+
+        if self.carries {
+            let (tick, carried) = (batch.uniform(&step.tick), batch.uniform(&step.carried));
+            self.offsets.carry(&mut batch, &[("tick", &tick), ("carried", &carried), ("flow", &self.air.flow)]);
+        }
+        self.with_bindings(&mut batch, &step, |batch, bindings| {
+            self.matter.activate(batch, step.transport.sources, bindings);
+            self.air.gather_pushes(batch, &scene, bindings);
+            self.air.advect(batch, &scene, bindings);
+        });
+        let tick = batch.uniform(&step.tick);
+        self.speeds.push_back(self.air.project(&mut batch, &tick, self.settings.solver.cycles));
+        self.open = Some(step);
+        self.steps += 1;
+        Ok(batch.submit()?)
+    }
+
+    fn transport(&self, batch: &mut Batch, share: impl FnOnce(&Range<f32>) -> f32) {
+        if let Some(step) = &self.open {
+            let transport = Transport { share: share(&step.during), ..step.transport };
+            self.with_bindings(batch, step, |batch, bindings| self.matter.transport(batch, &transport, bindings));
+        }
+    }
+
+    fn step_length(&mut self, start: f32) -> Result<f32> {
+        let measured = if self.speeds.len() >= SPEED_LAG { self.speeds.pop_front() } else { None };
+        let measured = measured.map(Readback::wait).transpose()?.map_or(0.0, |speeds| speeds[0]);
+        let solver = &self.settings.solver;
+        let longest = 1.0 / solver.rate;
+        let speed = measured.max(self.scene(start..start + longest).expected_speed);
+        // The last bound keeps a single-precision clock moving.
+        let shortest = (longest / solver.substeps as f32).max(start.abs() * 1e-6);
+        Ok((solver.travel * self.grid.cells.voxel / speed).min(longest).max(shortest))
+    }
+
+    fn scene(&self, during: Range<f32>) -> Scene {
+        Scene::new(&self.settings, &self.grid, &self.meshes, self.seed, during)
+    }
+
+    fn open_step(&self, scene: &Scene, during: Range<f32>) -> OpenStep {
+        let Simulation { solver, detail, .. } = &self.settings;
+        let speed_limit =
+            (solver.travel * self.grid.cells.voxel * solver.rate * solver.substeps as f32).min(HIGHEST_SPEED);
+        OpenStep {
+            tick: Step {
+                reflection: if self.steps.is_multiple_of(2) { solver.reflection } else { 0.0 },
+                ambient: scene.ambient.clamp(Vec3::splat(-speed_limit), Vec3::splat(speed_limit)),
+                ..self.grid.step(during.end - during.start, speed_limit)
+            },
+            chemistry: scene.chemistry,
+            carried: Carried::new(detail, &self.grid, self.seed, &during),
+            transport: Transport {
+                colliders: scene.colliders,
+                share: 1.0,
+                reach: self.matter.furthest_travel(),
+                sources: scene.sources.len() as u32,
+                swirl: detail.swirl.at(during.end),
+                frequency: 1.0 / detail.size.max(2.0 * self.grid.voxels.voxel),
+                swell: detail.swell.at(during.end),
+                _padding: [0; 2],
+            },
+            stamps: self.gpu.buffer_from("stamps", &scene.stamps),
+            sources: self.gpu.buffer_from("sources", &scene.sources),
+            during,
+        }
+    }
+
+    /// Calls `record` with what any kernel of the step may read.
+    fn with_bindings(&self, batch: &mut Batch, step: &OpenStep, record: impl FnOnce(&mut Batch, &Bindings)) {
+        let (tick, chemistry, carried) =
+            (batch.uniform(&step.tick), batch.uniform(&step.chemistry), batch.uniform(&step.carried));
+        let own: &Bindings = &[
+            ("tick", &tick),
+            ("chemistry", &chemistry),
+            ("carried", &carried),
+            ("stamps", &step.stamps),
+            ("sources", &step.sources),
+            ("mesh_distances", &self.mesh_distances),
+            ("flow", &self.air.flow),
+        ];
+        record(batch, &[own, &self.matter.bindings(), &self.offsets.bindings()].concat());
+    }
+}

@@ -1,0 +1,151 @@
+use fastrand::Rng;
+use glam::{UVec3, Vec3};
+
+use super::super::air::Air;
+use super::super::grid::Grid;
+use super::*;
+use crate::cell::{Half4, narrow, widen};
+use crate::preset::schema::{Value, View};
+use crate::preset::simulation::{Solver, Wall, Walls};
+use crate::preset::{Curve, walk};
+use crate::volume::number_in;
+
+fn divergence(cells: UVec3, faces: &[Half4]) -> f32 {
+    let face = |cell: UVec3, axis: usize| widen(faces[number_in(cells + 1, cell) as usize])[axis];
+    let outflow = |cell: UVec3| (0..3).map(|axis| face(cell + UVec3::AXES[axis], axis) - face(cell, axis)).sum::<f32>();
+    (0..cells.element_product()).map(|number| outflow(place_in(cells, number)).powi(2)).sum::<f32>().sqrt()
+}
+
+#[test]
+fn projection_cuts_divergence_a_hundredfold() {
+    let gpu = for_tests();
+    let ground = Walls { floor: Wall::Closed, ..Walls::default() };
+    for (size, resolution, walls) in [(Vec3::ONE, 32, Walls::default()), (Vec3::new(0.62, 1.0, 0.3), 45, ground)] {
+        let grid = Grid::new(size, resolution, 1, &walls);
+        let (cells, air, rng) = (grid.cells.size, Air::new(&gpu, &grid, false), &mut Rng::with_seed(1));
+        // A jet and some noise: divergence at every scale.
+        let face = |number: u32| {
+            let cell = place_in(cells + 1, number);
+            let jet = 8.0 * (-30.0 * (cell.as_vec3() / cells.as_vec3() - 0.45).length_squared()).exp();
+            let velocity = Vec3::new(0.3, 1.0, -0.2) * jet + 0.2 * (Vec3::new(rng.f32(), rng.f32(), rng.f32()) - 0.5);
+            narrow(Vec3::select(cell.cmpeq(UVec3::ZERO), velocity * grid.open[0], velocity).extend(0.0))
+        };
+        let before: Vec<_> = (0..(cells + 1).element_product()).map(face).collect();
+        gpu.write_texture(&air.spares[0], &before);
+        let mut batch = gpu.batch();
+        let tick = batch.uniform(&grid.step(0.1, 100.0));
+        air.project(&mut batch, &tick, Solver::default().cycles);
+        let after = batch.read_texture(&air.velocity);
+        batch.submit().unwrap();
+        let cut = divergence(cells, &before) / divergence(cells, &after.wait().unwrap());
+        assert!(cut >= 100.0, "{cells}: {cut}");
+    }
+}
+
+const PLUME: [(&str, &str); 5] = [
+    ("buoyancy", "10"),
+    ("emitters", "[()]"),
+    ("forces", "[(kind: Turbulence()), (kind: Vorticity())]"),
+    ("detail", "(factor: 2, swirl: 1, swell: 0.1)"),
+    ("walls.fade", "0.1"),
+];
+
+#[test]
+fn the_seed_alone_decides_the_smoke() {
+    let run = |seed, moments: &[f32]| {
+        let mut run = Run(Simulator::new(&for_tests(), &settings(&PLUME), 24, seed).unwrap());
+        moments.iter().map(|&time| run.at(time)).last().unwrap()
+    };
+    let first = run(1, &[0.6]);
+    assert!(first == run(1, &[0.03, 0.2, 0.21, 0.44, 0.6]), "asking for more frames changed the smoke");
+    assert!(first.difference(&run(2, &[0.6])) > 0.1);
+}
+
+#[test]
+fn frames_inside_a_step_move_evenly() {
+    let mut run = Run::new(16, &[("forces", "[(kind: Wind(velocity: (1, 0, 0), gusts: 0, grip: 1000))]")]);
+    let places: Vec<_> = (0..9).map(|frame| run.at(0.2 + 0.02 * frame as f32).centre().x).collect();
+    // The limiter holds a ball five voxels wide back by a tenth. Frames snapped to steps would give 0 or 0.05.
+    places.array_windows().for_each(|[from, to]| assert_near(to - from, 0.019, 0.15));
+}
+
+#[test]
+fn size_and_pace_do_not_depend_on_the_resolution() {
+    let rising = [("buoyancy", "5"), ("emitters.0.heat", "1"), ("emitters.0.body.position.y", "0.5")];
+    let [coarse, fine] = [20, 40].map(|resolution| Run::new(resolution, &rising).at(0.7));
+    assert!(fine.centre().y > 0.9);
+    // At six voxels across, the coarse ball's edge blurs, which weakens its lift.
+    assert_near(coarse.centre().y - 0.5, fine.centre().y - 0.5, 0.2);
+    assert_near(coarse.mass(), fine.mass(), 0.25);
+}
+
+#[test]
+fn a_smoke_ring_keeps_its_speed() {
+    let ring =
+        "[(body: (shape: Cylinder(radius: 0.22, height: 0.2), position: (0, 0.3, 0)), velocity: (0, 3, 0), grip: 200,
+        strength: [(0.1, 1), (0.1, 0)], noise: (contrast: 0, roughness: 0, gusts: 0))]";
+    let mut run = Run::new(48, &[("size", "(1.4, 2.8, 1.4)"), ("emitters", ring), ("solver.travel", "1.5")]);
+    // The ring is where the air is fastest.
+    let mut height = |time| {
+        run.at(time);
+        let weighted =
+            run.flow().into_iter().map(|(at, velocity)| Vec3::new(at.y, 1.0, 0.0) * velocity.length_squared().powi(2));
+        let sum: Vec3 = weighted.sum();
+        sum.x / sum.y
+    };
+    let [a, b, c] = [0.4, 0.9, 1.4].map(&mut height);
+    assert!(b - a > 0.25 && c - b > 0.75 * (b - a), "{a} {b} {c}");
+}
+
+/// Sets about a third of the numbers to an end of their range, and picks among the choices.
+fn push_to_extremes(value: &mut dyn Value, rng: &mut Rng) {
+    walk::visit(value, &mut |path, info, value| {
+        let end = if rng.bool() { info.range.0 } else { info.range.1 };
+        let change = rng.u8(..3) == 0 && !["warm_up", "solver.rate", "solver.substeps"].contains(&path);
+        match value.view() {
+            View::Choice { variants, .. } => {
+                let usable: Vec<_> = variants.iter().filter(|variant| variant.name != "Mesh").collect();
+                value.set_ron(usable[rng.usize(..usable.len())].ron)?;
+            }
+            View::List(list) => (0..rng.usize(..3)).for_each(|_| list.push_default()),
+            View::Numbers(parts) if change => parts[rng.usize(..parts.len())] = end as f32,
+            View::Wholes(parts) if change => parts[0] = end as u32,
+            View::Curves(parts) if change => parts[rng.usize(..parts.len())] = Curve::Flat(end as f32),
+            _ => {}
+        }
+        Ok(())
+    })
+    .unwrap();
+}
+
+#[test]
+fn extreme_settings_stay_finite() {
+    let mut with_smoke = 0;
+    for seed in 0..24 {
+        let mut simulation =
+            Simulation { solver: Solver { substeps: 2, ..Solver::default() }, ..Simulation::default() };
+        push_to_extremes(&mut simulation, &mut Rng::with_seed(seed));
+        walk::validate(&mut simulation).unwrap();
+        let mut run = Run(Simulator::new(&for_tests(), &simulation, 12, 1).unwrap());
+        let smoke = run.at(0.15);
+        assert!(smoke.voxels.iter().all(|(_, value)| value.is_finite() && value.min_element() >= 0.0), "seed {seed}");
+        assert!(run.energy().is_finite(), "seed {seed}");
+        with_smoke += usize::from(smoke.peak().x > 0.0);
+    }
+    assert!(with_smoke >= 6);
+}
+
+#[test]
+fn a_grid_that_does_not_fit_is_refused_with_one_that_does() {
+    let refusal = Simulator::new(&for_tests(), &settings(&[]), 1024, 1).err().unwrap().to_string();
+    assert!(refusal.contains("would fit"), "{refusal}");
+}
+
+#[test]
+fn the_modelled_volume_fills_its_box_and_rolls() {
+    let modeller = super::super::Modeller::new(&for_tests(), &Default::default(), 24, 1).unwrap();
+    let [first, soon, later] = [0.0, 0.1, 4.0].map(|time| Smoke::of(&modeller.frame_at(time).unwrap().frame));
+    assert!((20.0..120.0).contains(&first.mass()), "{} m³ in a box of 240", first.mass());
+    assert_near(later.mass(), first.mass(), 0.2);
+    assert!(first.difference(&later) > 5.0 * first.difference(&soon) && first.difference(&soon) > 0.0);
+}
