@@ -10,4 +10,5 @@ pub mod picture;
 pub mod preset;
 pub mod sim;
 pub mod stage;
+pub mod vdb;
 pub mod volume;

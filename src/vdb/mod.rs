@@ -1,0 +1,41 @@
+//! OpenVDB files in and out.
+//!
+//! `format` knows the bytes. A `Sequence` lists the files, gives their grids `roles`, takes a `survey` of them all to
+//! `fit` one lattice, and then pours each file into a frame through `resample`.
+
+mod blender;
+mod field;
+mod fit;
+mod format;
+mod info;
+mod listing;
+mod resample;
+mod roles;
+mod sequence;
+mod survey;
+mod write;
+
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+pub use info::{Figure, GridInfo, Info, info};
+pub use sequence::Sequence;
+pub use write::{Velocity, write};
+
+type Archive = format::Archive<File>;
+
+/// The `creator` in the metadata of our own files, whose values need no normalising.
+const CREATOR: &str = "sixway";
+/// The metadata that holds our own files' frame rate.
+const FRAME_RATE: &str = "frame_rate";
+
+/// Opens a file for `work`, and names it in any error.
+fn with_archive<T>(path: &Path, work: impl FnOnce(&mut Archive) -> Result<T>) -> Result<T> {
+    let run = || {
+        ensure!(path.metadata()?.is_file(), "it is not a file. Name one .vdb file");
+        work(&mut Archive::open(File::open(path)?)?)
+    };
+    run().with_context(|| format!("cannot read {}", path.display()))
+}
