@@ -1,0 +1,108 @@
+//! One volume frame, through the look, to one cell; and the live and true views of a volume.
+//!
+//! docs/bake.md explains the method.
+
+mod film;
+mod fire;
+mod grid;
+mod medium;
+mod survey;
+mod view;
+
+use anyhow::{Result, ensure};
+use glam::{UVec2, Vec2};
+
+use crate::cell::{Cell, Window};
+use crate::gpu::Gpu;
+use crate::preset::flipbook::{Camera, Quality};
+use crate::preset::look::Look;
+use crate::volume::Frame;
+use film::{Darkroom, Lens, Sampling};
+use grid::Grid;
+use medium::{Beam, Stores};
+pub use survey::{Extinction, Survey, exposure};
+pub use view::{LiveView, Sun};
+
+/// All that decides a cell, besides its frame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shot {
+    pub look: Look,
+    /// From `exposure`.
+    pub extinction: Extinction,
+    pub camera: Camera,
+    pub window: Window,
+    pub pixels: UVec2,
+    pub quality: Quality,
+    pub normals: bool,
+}
+
+/// A result that the GPU is still working on. Queue the next frame before waiting for it.
+pub struct Pending<T>(Box<dyn FnOnce() -> Result<T> + Send>);
+
+impl<T: 'static> Pending<T> {
+    fn new(finish: impl FnOnce() -> Result<T> + Send + 'static) -> Self {
+        Self(Box::new(finish))
+    }
+
+    fn map<U: 'static>(self, change: impl FnOnce(T) -> U + Send + 'static) -> Pending<U> {
+        Pending::new(move || self.wait().map(change))
+    }
+
+    pub fn wait(self) -> Result<T> {
+        self.0()
+    }
+}
+
+/// Keeps its working memory from frame to frame. No result depends on what it has done before.
+pub struct Baker {
+    gpu: Gpu,
+    stores: Stores,
+    darkroom: Darkroom,
+}
+
+impl Baker {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { gpu: gpu.clone(), stores: Stores::default(), darkroom: Darkroom::default() }
+    }
+
+    pub fn bake(&mut self, frame: &Frame, shot: &Shot) -> Result<Pending<Cell>> {
+        self.shoot(frame, shot, None, 1)
+    }
+
+    /// Bakes with `effort` times the usual walks. A beam takes the place of the bottom light.
+    fn shoot(&mut self, frame: &Frame, shot: &Shot, beam: Option<Beam>, effort: u32) -> Result<Pending<Cell>> {
+        let Shot { window, pixels, .. } = *shot;
+        self.check_picture(pixels)?;
+        let sound = window.centre.is_finite() && window.size.is_finite() && window.size.cmpgt(Vec2::ZERO).all();
+        ensure!(sound, "the cell's window is {} by {} m. Give it a size above 0", window.size.x, window.size.y);
+        let pixel = (window.size / pixels.as_vec2()).max_element();
+        let grid = Grid::around(frame, shot.camera.rotation(), Grid::refinement(&frame.lattice, pixel));
+        let medium = self.stores.prepare(&self.gpu, frame, &grid, &shot.look, shot.extinction, beam)?;
+        let sampling = Sampling::of_cell(shot, pixel / grid.voxel, effort);
+        self.darkroom.expose(&self.gpu, &medium, &Lens::orthographic(&grid, window, pixels), sampling)
+    }
+
+    fn check_picture(&self, pixels: UVec2) -> Result<()> {
+        let most = self.gpu.device.limits().max_texture_dimension_2d;
+        ensure!(
+            pixels.min_element() > 0 && pixels.max_element() <= most,
+            "a picture of {} by {} pixels cannot be made. {} takes 1 to {most} a side",
+            pixels.x,
+            pixels.y,
+            self.gpu.name()
+        );
+        Ok(())
+    }
+}
+
+/// A storage buffer that is kept, and replaced when it is too small.
+#[derive(Default)]
+struct Scratch(Option<wgpu::Buffer>);
+
+impl Scratch {
+    /// With room for this many values of four bytes.
+    fn holding(&mut self, gpu: &Gpu, label: &str, words: u64) -> wgpu::Buffer {
+        self.0.take_if(|buffer| buffer.size() < 4 * words);
+        self.0.get_or_insert_with(|| gpu.buffer(label, 4 * words)).clone()
+    }
+}

@@ -1,0 +1,103 @@
+//! How thick a frame is as the camera sees it, which settles a sequence's exposure and framing.
+
+use anyhow::Result;
+use glam::{DVec2, UVec3, Vec2};
+
+use super::grid::Grid;
+use super::medium::Remap;
+use super::{Baker, Pending};
+use crate::cell::Window;
+use crate::gpu::Bindings;
+use crate::gpu_struct;
+use crate::preset::flipbook::Camera;
+use crate::preset::look::Look;
+use crate::volume::Frame;
+
+/// The optical depth that automatic exposure gives to the typical line of sight: solid billows with soft rims.
+const TYPICAL_DEPTH: f64 = 5.0;
+
+/// How much light a metre stops at a density of 1, and at a flame of 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Extinction {
+    pub smoke: f32,
+    pub flame: f32,
+}
+
+gpu_struct! {
+    /// A row or column of the picture of thickness, which is in voxels. Each pair is smoke, then flame.
+    pub struct Line in "bake/survey" {
+        thickest: Vec2,
+        sum: Vec2,
+        typical: Vec2,
+    }
+}
+
+/// It depends on the frame, the camera and `Look::density`, and on nothing else.
+#[derive(Clone, Debug)]
+pub struct Survey {
+    /// The low corner of the first column and row, in the camera's plane.
+    origin: Vec2,
+    voxel: f32,
+    columns: Vec<Line>,
+    rows: Vec<Line>,
+}
+
+impl Baker {
+    pub fn survey(&mut self, frame: &Frame, look: &Look, camera: &Camera) -> Result<Pending<Survey>> {
+        let grid = Grid::around(frame, camera.rotation(), 1);
+        let UVec3 { x: width, y: height, .. } = grid.size;
+        let mut batch = self.gpu.batch();
+        let bound = frame.bind(&mut batch)?;
+        let lines = self.gpu.buffer("survey", u64::from(width + height) * size_of::<Line>() as u64);
+        let bindings: &Bindings = &[
+            ("frame", &bound.shape),
+            ("frame_table", &bound.table),
+            ("frame_voxels", &bound.voxels),
+            ("placement", &batch.uniform(&grid.in_lattice())),
+            ("remap", &batch.uniform(&Remap::of(&look.density))),
+            ("thickness", &self.gpu.buffer("thickness", 8 * u64::from(width) * u64::from(height))),
+            ("lines", &lines),
+        ];
+        batch.run("bake/survey:project", grid.size.with_z(1), bindings);
+        batch.run("bake/survey:summarise", UVec3::new(width + height, 1, 1), bindings);
+        let lines = batch.read_buffer(&lines);
+        batch.submit()?;
+        Ok(Pending::new(move || {
+            let mut columns = lines.wait()?;
+            let rows = columns.split_off(width as usize);
+            Ok(Survey { origin: grid.origin.truncate(), voxel: grid.voxel, columns, rows })
+        }))
+    }
+}
+
+impl Survey {
+    /// The rectangle outside which opacity stays at or below `opacity`. None if it does so everywhere.
+    pub fn bounds(&self, extinction: Extinction, opacity: f32) -> Option<Window> {
+        let depths = Vec2::new(extinction.smoke, extinction.flame) * self.voxel;
+        let shows = |line: &Line| line.thickest.dot(depths) > -(-opacity).ln_1p();
+        let span = |lines: &[Line]| Some((lines.iter().position(shows)? as f32, lines.iter().rposition(shows)? as f32));
+        let ((left, right), (bottom, top)) = (span(&self.columns)?, span(&self.rows)?);
+        // A voxel is felt as far as its neighbours' centres.
+        let (low, high) = (Vec2::new(left, bottom) - 0.5, Vec2::new(right, top) + 1.5);
+        Some(Window { centre: self.origin + (low + high) / 2.0 * self.voxel, size: (high - low) * self.voxel })
+    }
+}
+
+/// The look's own extinction; or, where that is automatic, one that suits the thickness of the whole sequence.
+///
+/// Automatic exposure takes smoke and flame each by itself, since a file's density may be on any scale.
+pub fn exposure(look: &Look, surveys: &[Survey]) -> Extinction {
+    let (mut weighted, mut total) = (DVec2::ZERO, DVec2::ZERO);
+    for survey in surveys {
+        let voxel = f64::from(survey.voxel);
+        for row in &survey.rows {
+            let amount = row.sum.as_dvec2() * voxel.powi(3);
+            weighted += amount * row.typical.as_dvec2() * voxel;
+            total += amount;
+        }
+    }
+    let automatic =
+        (TYPICAL_DEPTH * total / weighted).as_vec2().map(|value| if value.is_finite() { value } else { 1.0 });
+    let Vec2 { x: smoke, y: flame } = look.extinction.map_or(automatic, Vec2::splat);
+    Extinction { smoke, flame: flame * look.fire.opacity }
+}

@@ -1,0 +1,94 @@
+//! Pictures of the volume itself under one sun. They are bakes in which the sun takes the place of the bottom light.
+
+use anyhow::{Context, Result};
+use glam::{Mat3, Quat, UVec2, Vec2, Vec3, Vec4};
+
+use super::film::{Lens, Sampling};
+use super::grid::Grid;
+use super::medium::Beam;
+use super::{Baker, Extinction, Pending, Shot};
+use crate::cell::{Cell, Window, widen};
+use crate::picture::Picture;
+use crate::preset::look::Look;
+use crate::volume::Frame;
+
+/// The true view's walks, as a multiple of a cell's.
+const TRUE_EFFORT: u32 = 2;
+/// The live view's walks, were every pixel opaque.
+const LIVE_WALKS: u32 = 1 << 18;
+const LIVE_STRIDE_GROWTH: f32 = 0.06;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sun {
+    /// Of any length but 0.
+    pub towards: Vec3,
+    /// At 1, the picture is on the scale of the maps.
+    pub colour: Vec3,
+}
+
+/// A perspective camera in the world, and the light.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LiveView {
+    pub look: Look,
+    pub extinction: Extinction,
+    pub eye: Vec3,
+    /// Turns the camera's space (x right, y up, looking along -z) into the world.
+    pub rotation: Quat,
+    /// From the picture's bottom to its top, in radians.
+    pub field_of_view: f32,
+    pub pixels: UVec2,
+    /// In the world.
+    pub sun: Sun,
+    /// The radiance of the sky above and around. Thick white smoke takes about this colour.
+    pub ambient: Vec3,
+}
+
+impl Baker {
+    /// A quick picture from any side: linear red, green and blue, premultiplied, and opacity.
+    pub fn view(&mut self, frame: &Frame, view: &LiveView) -> Result<Pending<Picture<Vec4>>> {
+        let LiveView { pixels, sun, ambient, .. } = *view;
+        self.check_picture(pixels)?;
+        let grid = Grid::around(frame, Quat::IDENTITY, 1);
+        let beam = sun.beam(LIVE_STRIDE_GROWTH)?;
+        let medium = self.stores.prepare(&self.gpu, frame, &grid, &view.look, view.extinction, Some(beam))?;
+        let pixel = 2.0 * (view.field_of_view / 2.0).tan() / pixels.y as f32;
+        let corner = (pixels.as_vec2() * Vec2::new(-0.5, 0.5) * pixel).extend(-1.0);
+        let lens = Lens {
+            origins: Mat3::from_cols(Vec3::ZERO, Vec3::ZERO, (view.eye - grid.origin) / grid.voxel),
+            directions: Mat3::from_quat(view.rotation) * Mat3::from_cols(Vec3::X * pixel, Vec3::NEG_Y * pixel, corner),
+            pixels,
+            window: Window { centre: Vec2::ZERO, size: pixels.as_vec2() * pixel },
+            depth: (0.0, 0.0),
+        };
+        let walks = (LIVE_WALKS / pixels.element_product()).clamp(2, 16);
+        let sampling = Sampling { rays: 1, walks, tile: (pixels.min_element() / 32).clamp(4, 16), normals: false };
+        Ok(self
+            .darkroom
+            .expose(&self.gpu, &medium, &lens, sampling)?
+            .map(move |cell| relit(&cell, sun.colour, ambient)))
+    }
+
+    /// What a cell would show if it could hold light from any direction: the volume, path-traced, with its glow.
+    /// The sun is in the cell's space, where +z is the camera's side. Pixels are as `view` gives them.
+    pub fn true_view(&mut self, frame: &Frame, shot: &Shot, sun: Sun) -> Result<Pending<Picture<Vec4>>> {
+        let cell = self.shoot(frame, shot, Some(sun.beam(0.0)?), TRUE_EFFORT)?;
+        Ok(cell.map(move |cell| relit(&cell, sun.colour, Vec3::ZERO)))
+    }
+}
+
+impl Sun {
+    fn beam(&self, stride_growth: f32) -> Result<Beam> {
+        let towards = self.towards.try_normalize().context("the sun has no direction. Give it one, such as 1,1,1")?;
+        Ok(Beam { towards, stride_growth })
+    }
+}
+
+/// The five maps that are left stand for the sky, under which smoke shows four times their mean.
+fn relit(cell: &Cell, sun: Vec3, ambient: Vec3) -> Picture<Vec4> {
+    Picture::from_fn(cell.size(), |at| {
+        let (a, b) = (widen(cell.a[at]), widen(cell.b[at]));
+        let sky = 4.0 * (a.x + a.y + a.z + b.x + b.z) / 5.0;
+        let glow = cell.glow.as_ref().map_or(Vec3::ZERO, |glow| widen(glow[at]).truncate());
+        (sun * b.y + ambient * sky + glow).extend(a.w)
+    })
+}
