@@ -1,0 +1,52 @@
+//! Faults in a result that do not stop it from being made.
+
+use std::fmt;
+
+/// A side of a cell, as the camera sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+/// Its `Display` says what is wrong and what cures it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Warning {
+    /// This share of the light values inside the smoke lies above 1.
+    ClippedLight { share: f32 },
+    /// Smoke runs out of its cell, worst in this frame.
+    ClippedSmoke { frame: usize, side: Side },
+}
+
+impl Warning {
+    /// The dotted path of the preset's setting that cures it.
+    pub fn setting(&self) -> &'static str {
+        match self {
+            Self::ClippedLight { .. } => "look.anisotropy",
+            Self::ClippedSmoke { .. } => "flipbook.framing",
+        }
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::ClippedLight { share } => write!(
+                formatter,
+                "{:.1}% of the light is too bright for any format but EXR, and clips. Lower the anisotropy",
+                100.0 * share
+            ),
+            Self::ClippedSmoke { frame, side } => {
+                write!(formatter, "The {side} edge of the cell cuts the smoke in frame {frame}. Widen the framing")
+            }
+        }
+    }
+}
