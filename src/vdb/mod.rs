@@ -13,6 +13,8 @@ mod resample;
 mod roles;
 mod sequence;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::fs::File;

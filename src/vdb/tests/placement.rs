@@ -1,0 +1,115 @@
+use super::*;
+use crate::preset::vdb::Up;
+use crate::vdb::format::{Block, set_bits};
+use crate::vdb::with_archive;
+
+/// The mass and the centroid of a file's first grid, straight from its voxels.
+fn moments(path: &Path) -> (f32, Vec3) {
+    let measure = |archive: &mut crate::vdb::Archive| {
+        let (grid, mut sum) = (archive.grids[0].clone(), glam::DVec4::ZERO);
+        archive.read(&grid, |block| {
+            match *block {
+                Block::Tile { bounds, value } => {
+                    let count = (bounds.high - bounds.low + 1).as_dvec3().element_product();
+                    sum += ((bounds.low + bounds.high).as_dvec3() / 2.0).extend(1.0) * count * f64::from(value[0]);
+                }
+                Block::Leaf { origin, active, values } => set_bits(active).for_each(|voxel| {
+                    sum += (origin + leaf_offset(voxel)).as_dvec3().extend(1.0) * f64::from(values[voxel])
+                }),
+            }
+            Ok(())
+        })?;
+        let transform = grid.transform()?;
+        let centroid = transform.transform_point3(sum.truncate() / sum.w);
+        Ok(((sum.w * transform.matrix3.determinant().abs()) as f32, centroid.as_vec3()))
+    };
+    with_archive(path, measure).unwrap()
+}
+
+#[test]
+fn every_transform_keeps_mass_and_place_at_any_resolution() {
+    for name in ["plain", "scaled_translated", "non_uniform_scale", "rotated_affine", "tiles_8", "tiles_128"] {
+        let path = fixture(&format!("library/{name}.vdb"));
+        let (true_mass, true_centroid) = moments(&path);
+        for resolution in [64, 16] {
+            let frame = first_frame(&source(&path), Some(resolution));
+            assert!(frame.lattice.size.max_element() <= resolution + 2, "{name}");
+            // Trilinear samples of a coarser or turned grid keep its mass on average only.
+            assert_near(mass(&frame, 0), true_mass, 0.01);
+            let moved = centroid(&frame, 0).distance(true_centroid) / frame.lattice.voxel;
+            assert!(moved < 0.1, "{name} at {resolution} moved by {moved} voxels");
+        }
+    }
+}
+
+#[test]
+fn own_voxels_are_copied_whichever_way_is_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let value = |place: Vec3| ball(place * Vec3::new(1.0, 1.5, 2.0) - 0.1);
+    let file = save(folder.path(), "egg.vdb", vec![grid("density", 0.1, DVec3::new(0.03, -7.01, 2.0), value)]);
+    for (up, to_file) in [(Up::Y, (|p| p) as fn(Vec3) -> Vec3), (Up::Z, |p| Vec3::new(p.x, -p.z, p.y))] {
+        let frame = first_frame(&VdbSource { up, ..file.clone() }, Some(14));
+        assert_eq!((frame.lattice.voxel, frame.lattice.size.x), (0.1, 16));
+        assert!(voxels(&frame, 0).iter().all(|&(place, found)| (found - value(to_file(place))).abs() < HALF_ERROR));
+    }
+}
+
+#[test]
+fn fine_detail_is_filtered_and_not_point_sampled() {
+    let checks = |place: Vec3| ((place / 0.04).round().element_sum() as i32 & 1) as f32;
+    let folder = tempfile::tempdir().unwrap();
+    let frame = first_frame(&save(folder.path(), "a.vdb", vec![grid("density", 0.04, DVec3::ZERO, checks)]), Some(21));
+    let inner: Vec<_> = voxels(&frame, 0).into_iter().filter(|voxel| voxel.0.abs().max_element() < 0.8).collect();
+    // A window of 3.4 voxels is out of balance by at most one of them along each axis: 0.5 / 3.4³.
+    assert!(inner.len() > 1000 && inner.iter().all(|voxel| (voxel.1 - 0.5).abs() < 0.013));
+}
+
+#[test]
+fn grids_of_different_voxel_size_line_up() {
+    let middle = Vec3::new(0.1, -0.05, 0.2);
+    let value = |place| ball(place - middle);
+    let frame = frame_of(vec![
+        grid("density", 0.06, DVec3::ZERO, value),
+        grid("temperature", 0.15, DVec3::splat(0.031), value),
+        grid("flame", 0.035, DVec3::splat(-3.3), value),
+    ]);
+    assert_eq!(frame.lattice.voxel, 0.06);
+    for channel in 0..3 {
+        assert!(centroid(&frame, channel).distance(middle) < 0.1 * 0.06);
+    }
+    // Trilinear interpolation errs by an eighth of the Laplacian, 24 here, times the square of a voxel.
+    assert!(voxels(&frame, 1).iter().all(|&(place, found)| (found - value(place)).abs() < 0.07));
+}
+
+#[test]
+fn a_blender_cache_comes_upright_and_in_place() {
+    for entry in ["", "data", "data/fluid_data_0002.vdb"] {
+        let sequence = open(&source(&fixture("blender/adaptive").join(entry)), None).unwrap();
+        assert_eq!((sequence.len(), sequence.lattice().voxel, sequence.warnings()), (3, 0.125, &[][..]));
+        // The domain's corner lies on the lattice: (-1.25, -1.75, 0) in Blender.
+        let corner = (Vec3::new(-1.25, 0.0, 1.75) - sequence.lattice().origin) / 0.125;
+        assert!(corner.abs_diff_eq(corner.round(), 1e-4));
+        let [before, after] = [1, 2].map(|index| centroid(&sequence.frame(index).unwrap(), 0));
+        let rise = after - before;
+        assert!(rise.y > rise.x.abs().max(rise.z.abs()) && rise.length() < 0.25, "{before} to {after}");
+    }
+}
+
+#[test]
+fn an_adaptive_cache_without_its_configuration_is_reported() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["fluid_data_0002.vdb", "fluid_data_0003.vdb"] {
+        std::fs::copy(fixture("blender/adaptive/data").join(name), folder.path().join(name)).unwrap();
+    }
+    assert!(open(&source(folder.path()), None).unwrap().warnings()[0].contains("`config` folder"));
+}
+
+#[test]
+fn smoke_at_the_last_index_is_copied_and_brought_near() {
+    let mut far = speck(0.75);
+    far.leaves[0].origin = IVec3::new(i32::MAX - 7, i32::MIN, 0);
+    let folder = tempfile::tempdir().unwrap();
+    let sequence = open(&save(folder.path(), "far.vdb", vec![far]), None).unwrap();
+    assert_eq!(voxels(&sequence.frame(0).unwrap(), 0), [(Vec3::new(0.0, 1.5, 0.0), 0.75)]);
+    assert!(sequence.warnings()[0].contains("moved to the origin"));
+}
