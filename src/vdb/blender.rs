@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DMat3, DVec3, IVec3, Mat4, Vec3};
 
+use super::Archive;
 use super::format::{Grid, is_sound, voxel_sides};
 use crate::files::{folder_of, real_path};
 
@@ -33,6 +34,12 @@ struct Config {
 /// The size of the box that Blender simulated this grid in. Only its caches have one.
 pub(super) fn box_size(grid: &Grid) -> Option<IVec3> {
     grid.metadata.coord("file_base_resolution")
+}
+
+/// Caches from before Blender 2.82 have no box, and name their creator instead.
+pub(super) fn wrote(archive: &Archive) -> bool {
+    archive.metadata.text("creator") == Some("Blender/Smoke")
+        || archive.grids.iter().any(|grid| box_size(grid).is_some())
 }
 
 fn config_path(file: &Path) -> Option<PathBuf> {

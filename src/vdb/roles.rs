@@ -105,7 +105,7 @@ impl Names {
         })
     }
 
-    /// Glow needs some smoke to show on, so fire that comes alone is its own smoke.
+    /// Smoke may also be the only grid that is no fire, or a temperature that comes alone.
     fn automatic(&self, role: Role) -> Option<&String> {
         let named = self.by_name(role);
         if named.is_some() || role != Role::Density {
@@ -114,7 +114,7 @@ impl Names {
         let fire = [Role::Flame, Role::Temperature].map(|role| self.by_name(role));
         match self.candidates.iter().filter(|&name| !fire.contains(&Some(name))).collect::<Vec<_>>()[..] {
             [only] => Some(only),
-            [] => fire.into_iter().flatten().next(),
+            [] if self.by_name(Role::Flame).is_none() => self.by_name(Role::Temperature),
             _ => None,
         }
     }
@@ -152,7 +152,8 @@ impl Roles {
         let roles = Self([picks(Role::Density)?, picks(Role::Temperature)?, picks(Role::Flame)?]);
         let cure = if names.fog.is_empty() { "Export a fog volume" } else { "Name one in source.density" };
         ensure!(
-            !roles.0[Role::Density as usize].is_empty() || !Role::Density.chosen(source).is_empty(),
+            [Role::Density, Role::Flame].iter().any(|&role| !roles.0[role as usize].is_empty())
+                || !Role::Density.chosen(source).is_empty(),
             "no grid is clearly the smoke. {}. {cure}",
             names.listed()
         );

@@ -52,7 +52,7 @@ impl Header {
         Ok(Self {
             names: Names::of(&archive.grids),
             ours: archive.metadata.text("creator") == Some(CREATOR),
-            blender: archive.grids.iter().any(|grid| blender::box_size(grid).is_some()),
+            blender: blender::wrote(archive),
             frame_rate: archive.metadata.float(FRAME_RATE).filter(|rate| (0.01..=1e6).contains(rate)),
         })
     }

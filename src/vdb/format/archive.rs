@@ -9,7 +9,7 @@ use super::input::Input;
 use super::tree::{self, Block, Storage};
 use super::{HALF_SUFFIX, MAGIC, Metadata};
 
-/// From OpenVDB 1.0 to 13.
+/// From the first with mask compression to that of OpenVDB 13.
 const VERSIONS: std::ops::RangeInclusive<u32> = 222..=225;
 const GRID_LIMIT: u32 = 1024;
 /// A voxel's sides, in world units, lie between this and its reciprocal.

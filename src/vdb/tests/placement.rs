@@ -96,6 +96,16 @@ fn a_blender_cache_comes_upright_and_in_place() {
 }
 
 #[test]
+fn blender_smoke_stands_where_its_emitter_stood() {
+    for (cache, voxel) in [("noise", 0.0625), ("noise/data", 0.125), ("turned", 0.125)] {
+        let frame = first_frame(&source(&fixture("blender").join(cache)), None);
+        assert_near(frame.lattice.voxel, voxel, 1e-6);
+        // A tenth of a voxel, for the ball's own rounding to voxels.
+        assert!(centroid(&frame, 0).distance(Vec3::new(3.3, 1.0, -1.2)) < 0.0125, "{cache}");
+    }
+}
+
+#[test]
 fn an_adaptive_cache_without_its_configuration_is_reported() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["fluid_data_0002.vdb", "fluid_data_0003.vdb"] {
