@@ -15,7 +15,7 @@ struct Film {
     starts: u32,
     // The side of the filter's tiles, in pixels.
     tile: u32,
-    // How far a ray runs at most, in voxels.
+    // The unit in which depth is summed, in voxels: about as far as a ray can run.
     reach: f32,
     // Metres towards the camera where the rays enter, and after `reach`.
     depth_range: vec2f,

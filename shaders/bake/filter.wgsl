@@ -9,23 +9,25 @@ var<storage> sums: array<i32>;
 var<storage, read_write> samples: array<f32>;
 // For every tile: the sums of each guide's products with the guides and the lights.
 var<storage, read_write> moments: array<f32>;
-var<storage, read_write> pooled: array<f32>;
 // For every tile and light: each guide's factor.
 var<storage, read_write> models: array<f32>;
 var cell_a: texture_storage_2d<rgba16float, write>;
 var cell_b: texture_storage_2d<rgba16float, write>;
 var cell_glow: texture_storage_2d<rgba16float, write>;
 var cell_normal: texture_storage_2d<rgba16float, write>;
+var<workgroup> equations: array<array<f32, TERMS>, GUIDES>;
 
-// A constant, x, y, opacity, the glow, six direct lights and six soft ones.
-const GUIDES = 17u;
+// A constant, x, y, opacity, depth, the glow, six direct lights and six soft ones.
+const GUIDES = 18u;
 const TERMS = GUIDES + LIGHTS;
 const MOMENTS = GUIDES * TERMS;
-// Tiles on each side that are pooled, and the width of their bell curve.
-const POOL_RADIUS = 2;
-const POOL_WIDTH = 1.2;
+// A fit takes in the eight tiles around its own: those beside it with this weight, those at the corners with its square.
+const NEIGHBOUR = 0.5;
 // Holds each factor back, as this many walks would that saw no effect of its guide.
-const RIDGE = 1.0;
+const RIDGE = 0.3;
+// Keeps the equations solvable in single precision, however many walks there are.
+const ROUNDING = 1e-5;
+const LARGEST_HALF = 65000.0;
 
 fn tiles() -> vec2u {
     return (film.size + film.tile - 1u) / film.tile;
@@ -33,6 +35,10 @@ fn tiles() -> vec2u {
 
 fn tile_number(tile: vec2u) -> u32 {
     return tile.y * tiles().x + tile.x;
+}
+
+fn first_sample(pixel: vec2u) -> u32 {
+    return (pixel.y * film.size.x + pixel.x) * (TERMS + 1u);
 }
 
 fn sum_of(pixel: vec2u, channel: u32) -> f32 {
@@ -49,22 +55,24 @@ fn describe(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let pixel = id.xy;
+    let first = first_sample(pixel);
     let opacity = max(sum_of(pixel, OPACITY), 1.0);
-    let place = (vec2f(pixel) - 0.5 * vec2f(film.size)) / f32(film.tile * 32u);
-    samples[sum_index(pixel, 0u)] = 1.0;
-    samples[sum_index(pixel, 1u)] = place.x;
-    samples[sum_index(pixel, 2u)] = place.y;
-    samples[sum_index(pixel, 3u)] = opacity * RAY_UNIT;
-    samples[sum_index(pixel, 4u)] = dot(three_of(pixel, DIRECT + 6u), vec3f(1.0)) / (opacity * RAY_UNIT);
+    let place = (vec2f(pixel) - 0.5 * vec2f(film.size)) / f32(film.tile * 16u);
+    samples[first] = 1.0;
+    samples[first + 1u] = place.x;
+    samples[first + 2u] = place.y;
+    samples[first + 3u] = opacity * RAY_UNIT;
+    samples[first + 4u] = 3.0 * sum_of(pixel, DEPTH) / opacity;
+    samples[first + 5u] = dot(three_of(pixel, DIRECT + 6u), vec3f(1.0)) / (opacity * RAY_UNIT);
     for (var light = 0u; light < 6u; light++) {
-        samples[sum_index(pixel, 5u + light)] = sum_of(pixel, DIRECT + light) / opacity;
-        samples[sum_index(pixel, 11u + light)] = sum_of(pixel, SOFT + light) / opacity;
+        samples[first + 6u + light] = sum_of(pixel, DIRECT + light) / opacity;
+        samples[first + 12u + light] = sum_of(pixel, SOFT + light) / opacity;
     }
     let walks = sum_of(pixel, WALKS);
     for (var light = 0u; light < LIGHTS; light++) {
-        samples[sum_index(pixel, GUIDES + light)] = sum_of(pixel, SCATTERED + light) / max(walks, 1.0);
+        samples[first + GUIDES + light] = sum_of(pixel, SCATTERED + light) / max(walks, 1.0);
     }
-    samples[sum_index(pixel, TERMS)] = walks * WALK_UNIT;
+    samples[first + TERMS] = walks * WALK_UNIT;
 }
 
 @compute @workgroup_size(64)
@@ -74,59 +82,53 @@ fn gather(@builtin(global_invocation_id) id: vec3u) {
     }
     let low = id.yz * film.tile;
     let high = min(low + film.tile, film.size);
+    let factors = vec2u(id.x / TERMS, id.x % TERMS);
     var sum = 0.0;
     for (var y = low.y; y < high.y; y++) {
         for (var x = low.x; x < high.x; x++) {
-            let pixel = vec2u(x, y);
-            let product = samples[sum_index(pixel, id.x / TERMS)] * samples[sum_index(pixel, id.x % TERMS)];
-            sum += samples[sum_index(pixel, TERMS)] * product;
+            let first = first_sample(vec2u(x, y));
+            sum += samples[first + TERMS] * samples[first + factors.x] * samples[first + factors.y];
         }
     }
     moments[tile_number(id.yz) * MOMENTS + id.x] = sum;
 }
 
-@compute @workgroup_size(64)
-fn pool(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= MOMENTS {
-        return;
-    }
-    let tile = vec2i(id.yz);
-    let low = max(tile - POOL_RADIUS, vec2i());
-    let high = min(tile + POOL_RADIUS, vec2i(tiles()) - 1);
+fn pooled(tile: vec2u, moment: u32) -> f32 {
+    let low = max(tile, vec2u(1u)) - 1u;
+    let high = min(tile + 1u, tiles() - 1u);
     var sum = 0.0;
     for (var y = low.y; y <= high.y; y++) {
         for (var x = low.x; x <= high.x; x++) {
-            let away = vec2f(vec2i(x, y) - tile) / POOL_WIDTH;
-            sum += exp(-0.5 * dot(away, away)) * moments[tile_number(vec2u(vec2i(x, y))) * MOMENTS + id.x];
+            let weight = select(NEIGHBOUR, 1.0, x == tile.x) * select(NEIGHBOUR, 1.0, y == tile.y);
+            sum += weight * moments[tile_number(vec2u(x, y)) * MOMENTS + moment];
         }
     }
-    pooled[tile_number(id.yz) * MOMENTS + id.x] = sum;
+    return sum;
 }
 
-// Gauss-Jordan elimination, in place.
+// Solves a tile's normal equations by Gauss-Jordan elimination, with a thread for each column.
 @compute @workgroup_size(32)
-fn fit(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= tiles().x * tiles().y {
-        return;
-    }
-    let first = id.x * MOMENTS;
-    for (var guide = 0u; guide < GUIDES; guide++) {
-        let diagonal = first + guide * TERMS + guide;
-        pooled[diagonal] += select(RIDGE + 1e-5 * pooled[diagonal], 0.01, guide == 0u);
+fn fit(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) term: u32) {
+    let rows = select(0u, GUIDES, term < TERMS && pooled(tile.xy, 0u) > 0.0);
+    for (var row = 0u; row < rows; row++) {
+        let moment = pooled(tile.xy, row * TERMS + term);
+        let ridge = select(RIDGE + ROUNDING * moment, 0.01, row == 0u);
+        equations[row][term] = moment + select(0.0, ridge, row == term);
     }
     for (var pivot = 0u; pivot < GUIDES; pivot++) {
-        let pivot_row = first + pivot * TERMS;
-        for (var row = 0u; row < GUIDES; row++) {
-            let factor = select(pooled[first + row * TERMS + pivot] / pooled[pivot_row + pivot], 0.0, row == pivot);
-            for (var term = pivot + 1u; term < TERMS; term++) {
-                pooled[first + row * TERMS + term] -= factor * pooled[pivot_row + term];
+        workgroupBarrier();
+        if term > pivot && rows > 0u {
+            let scaled = equations[pivot][term] / equations[pivot][pivot];
+            for (var row = 0u; row < GUIDES; row++) {
+                equations[row][term] -= equations[row][pivot] * scaled;
             }
+            equations[pivot][term] = scaled;
         }
     }
-    for (var guide = 0u; guide < GUIDES; guide++) {
-        let row = first + guide * TERMS;
-        for (var light = 0u; light < LIGHTS; light++) {
-            models[(id.x * LIGHTS + light) * GUIDES + guide] = pooled[row + GUIDES + light] / pooled[row + guide];
+    if term >= GUIDES && term < TERMS {
+        for (var guide = 0u; guide < GUIDES; guide++) {
+            let factor = select(0.0, equations[guide][term], rows > 0u);
+            models[(tile_number(tile.xy) * LIGHTS + term - GUIDES) * GUIDES + guide] = factor;
         }
     }
 }
@@ -142,7 +144,7 @@ fn fitted(pixel: vec2u, light: u32) -> vec3f {
         for (var guide = 0u; guide < GUIDES; guide++) {
             let at = first + guide;
             let factors = vec3f(models[at], models[at + GUIDES], models[at + 2u * GUIDES]);
-            sum += weight.x * weight.y * samples[sum_index(pixel, guide)] * factors;
+            sum += weight.x * weight.y * samples[first_sample(pixel) + guide] * factors;
         }
     }
     return max(sum, vec3f());
@@ -158,9 +160,14 @@ fn develop(@builtin(global_invocation_id) id: vec3u) {
     let opacity = sum_of(pixel, OPACITY) * RAY_UNIT;
     let travelled = sum_of(pixel, DEPTH) * RAY_UNIT;
     let depth = film.depth_range.x * (opacity - travelled) + film.depth_range.y * travelled;
-    textureStore(cell_a, at, vec4f(three_of(pixel, DIRECT) + opacity * fitted(pixel, 0u), opacity));
-    textureStore(cell_b, at, vec4f(three_of(pixel, DIRECT + 3u) + opacity * fitted(pixel, 3u), clamp(depth, -65000.0, 65000.0)));
-    let glow = film.glow_gains.x * three_of(pixel, DIRECT + 6u) + film.glow_gains.y * opacity * fitted(pixel, 6u);
-    textureStore(cell_glow, at, vec4f(min(glow, vec3f(65000.0)), 0.0));
+    var light = array<vec3f, 3>();
+    for (var part = 0u; part < 3u && opacity > 0.0; part++) {
+        let gains = select(vec2f(1.0), film.glow_gains, part == 2u);
+        let lit = gains.x * three_of(pixel, DIRECT + 3u * part) + gains.y * opacity * fitted(pixel, 3u * part);
+        light[part] = min(lit, vec3f(LARGEST_HALF));
+    }
+    textureStore(cell_a, at, vec4f(light[0], opacity));
+    textureStore(cell_b, at, vec4f(light[1], clamp(depth, -LARGEST_HALF, LARGEST_HALF)));
+    textureStore(cell_glow, at, vec4f(light[2], 0.0));
     textureStore(cell_normal, at, vec4f(three_of(pixel, NORMAL), 0.0));
 }

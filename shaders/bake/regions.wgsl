@@ -4,7 +4,7 @@
 // Regions have 1, 2, 4, 8 or 16 blocks a side.
 const LEVELS = 5u;
 // The most optical depth that the majorant may give to the side of a region of several blocks.
-const THICKEST_REGION = 2.0;
+const THICKEST_REGION = 3.0;
 
 // Level by level, the bits of the highest extinction in each cube. The bits of positive floats sort as they do.
 var<storage, read_write> peaks: array<atomic<u32>>;

@@ -13,16 +13,17 @@ var<uniform> walk_round: Round;
 
 const TAU = 6.2831853;
 // A thread gives up after this many turns. With `STEPS_A_TURN`, that stays below Mesa's limit on loops.
-const MOST_TURNS = 12000u;
+const MOST_TURNS = 10000u;
 // Steps of flight before the threads that have collided get their turn.
-const STEPS_A_TURN = 3u;
+const STEPS_A_TURN = 4u;
 // Roulette begins when a walk carries less than this, or has scattered more often than that.
 const FAINT = 0.5;
 const LONG = 24.0;
-// 2^32 over the powers of the root of x^10 = x + 1: the steps of a low-discrepancy sequence in nine dimensions.
-const FIRST_STEPS = vec4u(0xcda146abu, 0x9989a7d9u, 0xb1af5c05u, 0xedf84ed5u);
-const SECOND_STEPS = vec4u(0xbf25c1fbu, 0x8eb95d05u, 0xa52bb0c9u, 0xdd35b2cdu);
-const FATE_STEP = 0x84ac0aa3u;
+// A walk's number times these, over 2^32, is a Kronecker sequence that drives two scatterings and its roulette.
+// Each was picked in turn, from 1,500 random odd numbers, for the least wrap-around discrepancy at 64 to 4,096 points.
+const FIRST_STEPS = vec4u(0x46f235d1u, 0x35f0ccc5u, 0xac63b74bu, 0x16af7e0bu);
+const SECOND_STEPS = vec4u(0x851a6411u, 0xa5db86c5u, 0x505c5b97u, 0x223c75dbu);
+const FATE_STEP = 0x8cf327e1u;
 
 struct Walk {
     number: u32,
@@ -94,7 +95,7 @@ fn fly(walk: ptr<function, Walk>) -> vec4f {
 }
 
 // A thread sets out on its next walk as soon as one ends, so that it never waits for its neighbours' long ones.
-@compute @workgroup_size(8, 4)
+@compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if !on_film(id.xy) {
         return;

@@ -1,11 +1,11 @@
 //! Turns a frame into what the tracer reads: fields, majorants, and the optical depth to each light.
 
 use anyhow::{Result, ensure};
-use glam::{Quat, UVec3, Vec3};
+use glam::{Quat, UVec3, Vec2, Vec3};
 
 use super::fire::Ramp;
 use super::grid::Grid;
-use super::{Extinction, Scratch};
+use super::{Extinction, Scratch, hand_over};
 use crate::gpu::{Batch, Bind, Bindings, Gpu, HALF4, Texture};
 use crate::gpu_struct;
 use crate::preset::look::{Density, Fire, Look};
@@ -84,7 +84,9 @@ pub struct Medium {
     regions: wgpu::Buffer,
     ramp: wgpu::Buffer,
     /// What the ramp is multiplied by, where it is seen and where it lights smoke. None without fire.
-    pub glow_gains: Option<[f32; 2]>,
+    pub glow_gains: Option<Vec2>,
+    /// Across the whole lattice, in working voxels. Unlike the grid, it is the same in every frame.
+    pub diagonal: f32,
 }
 
 /// The memory behind a `Medium`.
@@ -117,13 +119,14 @@ impl Medium {
 impl Stores {
     pub fn prepare(
         &mut self,
-        gpu: &Gpu,
+        batch: &mut Batch,
         frame: &Frame,
         grid: &Grid,
         look: &Look,
         extinction: Extinction,
         beam: Option<Beam>,
     ) -> Result<Medium> {
+        let gpu = &batch.gpu().clone();
         let source = if grid.resampled { Grid::around(frame, Quat::IDENTITY, 1) } else { *grid };
         let room = room_for(&frame.lattice, grid, &source);
         let block = if frame.lattice.size.max_element() * grid.refinement <= SMALL_LATTICE { BRICK / 2 } else { BRICK };
@@ -148,18 +151,18 @@ impl Stores {
             textures: self.textures(gpu, room)?,
             regions: self.regions.holding(gpu, "regions", block_count),
             ramp,
-            glow_gains: frame.fire.then_some([gain, gain * look.fire.light]),
+            glow_gains: frame.fire.then_some(gain * Vec2::new(1.0, look.fire.light)),
+            diagonal: frame.lattice.extent().length() / grid.voxel + 4.0 * BRICK as f32,
         };
-        let mut batch = gpu.batch();
-        fill(&mut batch, &medium, frame, [&source, grid], look, extinction)?;
+        fill(batch, &medium, frame, [&source, grid], look, extinction)?;
         let peaks = self.peaks.holding(gpu, "peaks", REGION_LEVELS * block_count);
         let walls = self.walls.holding(gpu, "walls", wall_count);
         batch.clear(&peaks);
         let written: &Bindings = &[("peaks", &peaks), ("chosen", &medium.regions), ("walls", &walls)];
-        medium.run(&mut batch, "bake/regions:measure", blocks.with_z(grid.size.z), written);
-        medium.run(&mut batch, "bake/regions:spread", blocks, written);
-        medium.run(&mut batch, "bake/regions:choose", blocks, written);
-        medium.run(&mut batch, "bake/depths:sum_blocks", UVec3::splat(grid.size.max_element()).with_z(3), written);
+        medium.run(batch, "bake/regions:measure", blocks.with_z(grid.size.z), written);
+        medium.run(batch, "bake/regions:spread", blocks, written);
+        medium.run(batch, "bake/regions:choose", blocks, written);
+        medium.run(batch, "bake/depths:sum_blocks", UVec3::splat(grid.size.max_element()).with_z(3), written);
         write_depths(batch, &medium, &walls, beam)?;
         Ok(medium)
     }
@@ -240,17 +243,18 @@ fn fill(
     Ok(())
 }
 
-fn write_depths(mut batch: Batch, medium: &Medium, walls: &wgpu::Buffer, beam: Option<Beam>) -> Result<()> {
+fn write_depths(batch: &mut Batch, medium: &Medium, walls: &wgpu::Buffer, beam: Option<Beam>) -> Result<()> {
     let size = medium.shape.size;
     let [_, a, b] = &medium.textures;
     let kernel = if beam.is_some() { "bake/depths:five_and_sun" } else { "bake/depths:six" };
     let layers = (SLAB_VOXELS[usize::from(beam.is_some())] / (size.x * size.y)).max(1).next_multiple_of(BRICK);
     for first in (0..size.z).step_by(layers as usize) {
+        if first > 0 {
+            hand_over(batch)?;
+        }
         let slab = batch.uniform(&Slab { first, stride_growth: beam.map_or(0.0, |beam| beam.stride_growth) });
         let bindings: &Bindings = &[("slab", &slab), ("walls", walls), ("written_a", a), ("written_b", b)];
-        medium.run(&mut batch, kernel, size.with_z(layers.min(size.z - first)), bindings);
-        let next = batch.gpu().batch();
-        std::mem::replace(&mut batch, next).submit()?;
+        medium.run(batch, kernel, size.with_z(layers.min(size.z - first)), bindings);
     }
     Ok(())
 }

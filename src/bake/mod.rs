@@ -6,6 +6,7 @@ mod film;
 mod fire;
 mod grid;
 mod medium;
+mod sampling;
 mod survey;
 mod view;
 
@@ -13,13 +14,14 @@ use anyhow::{Result, ensure};
 use glam::{UVec2, Vec2};
 
 use crate::cell::{Cell, Window};
-use crate::gpu::Gpu;
+use crate::gpu::{Batch, Gpu};
 use crate::preset::flipbook::{Camera, Quality};
 use crate::preset::look::Look;
 use crate::volume::Frame;
-use film::{Darkroom, Lens, Sampling};
+use film::{Darkroom, Lens};
 use grid::Grid;
 use medium::{Beam, Stores};
+use sampling::{Budget, Sampling, rays_across};
 pub use survey::{Extinction, Survey, exposure};
 pub use view::{LiveView, Sun};
 
@@ -66,20 +68,22 @@ impl Baker {
     }
 
     pub fn bake(&mut self, frame: &Frame, shot: &Shot) -> Result<Pending<Cell>> {
-        self.shoot(frame, shot, None, 1)
+        self.shoot(frame, shot, None, Budget::of(shot.quality))
     }
 
-    /// Bakes with `effort` times the usual walks. A beam takes the place of the bottom light.
-    fn shoot(&mut self, frame: &Frame, shot: &Shot, beam: Option<Beam>, effort: u32) -> Result<Pending<Cell>> {
+    /// A beam takes the place of the bottom light.
+    fn shoot(&mut self, frame: &Frame, shot: &Shot, beam: Option<Beam>, budget: Budget) -> Result<Pending<Cell>> {
         let Shot { window, pixels, .. } = *shot;
         self.check_picture(pixels)?;
         let sound = window.centre.is_finite() && window.size.is_finite() && window.size.cmpgt(Vec2::ZERO).all();
         ensure!(sound, "the cell's window is {} by {} m. Give it a size above 0", window.size.x, window.size.y);
         let pixel = (window.size / pixels.as_vec2()).max_element();
         let grid = Grid::around(frame, shot.camera.rotation(), Grid::refinement(&frame.lattice, pixel));
-        let medium = self.stores.prepare(&self.gpu, frame, &grid, &shot.look, shot.extinction, beam)?;
-        let sampling = Sampling::of_cell(shot, pixel / grid.voxel, effort);
-        self.darkroom.expose(&self.gpu, &medium, &Lens::orthographic(&grid, window, pixels), sampling)
+        let mut batch = self.gpu.batch();
+        let medium = self.stores.prepare(&mut batch, frame, &grid, &shot.look, shot.extinction, beam)?;
+        let rays = rays_across(pixel / grid.voxel, shot.quality);
+        let sampling = Sampling { normals: shot.normals, ..Sampling::new(&shot.look, pixels, rays, budget) };
+        self.darkroom.expose(batch, &medium, &Lens::orthographic(&grid, window, pixels), sampling)
     }
 
     fn check_picture(&self, pixels: UVec2) -> Result<()> {
@@ -93,6 +97,12 @@ impl Baker {
         );
         Ok(())
     }
+}
+
+/// Submits what a batch holds, and goes on with an empty one. Long work is cut up so, to keep the driver responsive.
+fn hand_over(batch: &mut Batch) -> Result<()> {
+    let next = batch.gpu().batch();
+    Ok(std::mem::replace(batch, next).submit()?)
 }
 
 /// A storage buffer that is kept, and replaced when it is too small.

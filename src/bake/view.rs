@@ -3,9 +3,10 @@
 use anyhow::{Context, Result};
 use glam::{Mat3, Quat, UVec2, Vec2, Vec3, Vec4};
 
-use super::film::{Lens, Sampling};
+use super::film::Lens;
 use super::grid::Grid;
 use super::medium::Beam;
+use super::sampling::{Budget, Sampling};
 use super::{Baker, Extinction, Pending, Shot};
 use crate::cell::{Cell, Window, widen};
 use crate::picture::Picture;
@@ -14,8 +15,7 @@ use crate::volume::Frame;
 
 /// The true view's walks, as a multiple of a cell's.
 const TRUE_EFFORT: u32 = 2;
-/// The live view's walks, were every pixel opaque.
-const LIVE_WALKS: u32 = 1 << 18;
+/// The live view's steps towards the sun double in length every dozen.
 const LIVE_STRIDE_GROWTH: f32 = 0.06;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +50,8 @@ impl Baker {
         self.check_picture(pixels)?;
         let grid = Grid::around(frame, Quat::IDENTITY, 1);
         let beam = sun.beam(LIVE_STRIDE_GROWTH)?;
-        let medium = self.stores.prepare(&self.gpu, frame, &grid, &view.look, view.extinction, Some(beam))?;
+        let mut batch = self.gpu.batch();
+        let medium = self.stores.prepare(&mut batch, frame, &grid, &view.look, view.extinction, Some(beam))?;
         let pixel = 2.0 * (view.field_of_view / 2.0).tan() / pixels.y as f32;
         let corner = (pixels.as_vec2() * Vec2::new(-0.5, 0.5) * pixel).extend(-1.0);
         let lens = Lens {
@@ -60,18 +61,14 @@ impl Baker {
             window: Window { centre: Vec2::ZERO, size: pixels.as_vec2() * pixel },
             depth: (0.0, 0.0),
         };
-        let walks = (LIVE_WALKS / pixels.element_product()).clamp(2, 16);
-        let sampling = Sampling { rays: 1, walks, tile: (pixels.min_element() / 32).clamp(4, 16), normals: false };
-        Ok(self
-            .darkroom
-            .expose(&self.gpu, &medium, &lens, sampling)?
-            .map(move |cell| relit(&cell, sun.colour, ambient)))
+        let sampling = Sampling::new(&view.look, pixels, 1, Budget::DRAFT);
+        Ok(self.darkroom.expose(batch, &medium, &lens, sampling)?.map(move |cell| relit(&cell, sun.colour, ambient)))
     }
 
     /// What a cell would show if it could hold light from any direction: the volume, path-traced, with its glow.
     /// The sun is in the cell's space, where +z is the camera's side. Pixels are as `view` gives them.
     pub fn true_view(&mut self, frame: &Frame, shot: &Shot, sun: Sun) -> Result<Pending<Picture<Vec4>>> {
-        let cell = self.shoot(frame, shot, Some(sun.beam(0.0)?), TRUE_EFFORT)?;
+        let cell = self.shoot(frame, shot, Some(sun.beam(0.0)?), Budget::of(shot.quality).times(TRUE_EFFORT))?;
         Ok(cell.map(move |cell| relit(&cell, sun.colour, Vec3::ZERO)))
     }
 }
