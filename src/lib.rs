@@ -5,6 +5,7 @@
 pub mod bake;
 pub mod cancel;
 pub mod cell;
+pub mod export;
 pub mod files;
 pub mod flipbook;
 pub mod gpu;

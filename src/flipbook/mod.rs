@@ -110,6 +110,11 @@ impl Flipbook {
         self.cards.iter().copied().max_by(|a, b| a.size.x.total_cmp(&b.size.x)).unwrap_or_else(|| self.card_at(0.0))
     }
 
+    /// The brightest that the fire's light gets in any colour. None without fire.
+    pub fn emission_scale(&self) -> Option<f32> {
+        self.emission.as_ref().map(|emission| emission.scale).or(self.ramp.as_ref().map(|ramp| ramp.multiplier))
+    }
+
     /// Whether the card changes from frame to frame.
     pub fn zooms(&self) -> bool {
         self.cards.windows(2).any(|pair| pair[0] != pair[1])

@@ -8,7 +8,7 @@ use glam::{UVec2, Vec4};
 use half::f16;
 
 use super::blocks::Blocks;
-use super::grid::paint;
+use super::grid::{cut, paint};
 use super::{Flipbook, Sheet};
 use crate::cancel::Cancel;
 use crate::cell::{Half4, narrow, widen};
@@ -123,6 +123,16 @@ impl<'a> Image<'a> {
     /// Without dither, which would only cost the blocks precision.
     pub fn compress(&self, cancel: &Cancel) -> Result<Vec<u8>> {
         Ok(self.blocks().compress(&self.codes_8(false), cancel)?)
+    }
+
+    /// One cell by itself.
+    pub fn frame(&self, frame: usize) -> Self {
+        let cut = |picture| Cow::Owned(cut(picture, self.grid, frame));
+        let content = match &self.content {
+            Content::Smoke { opacity, alpha } => Content::Smoke { opacity: cut(opacity), alpha: *alpha },
+            other => other.clone(),
+        };
+        Self { texels: cut(&self.texels), grid: UVec2::ONE, transfer: self.transfer, content }
     }
 
     /// This image and its halvings, down to one texel.

@@ -186,6 +186,11 @@ impl Layout {
 }
 
 impl Channel {
+    /// The transfer of an image with these channels: that of the light if its colour holds any, and otherwise linear.
+    pub fn transfer_for(image: [Self; 4], light: Transfer) -> Transfer {
+        if image[..3].iter().any(|channel| channel.is_light()) { light } else { Transfer::Linear }
+    }
+
     /// Whether it is one of the six maps.
     pub fn is_light(self) -> bool {
         !matches!(self, Self::Zero | Self::One | Self::Opacity | Self::Emission)

@@ -1,0 +1,71 @@
+// A six-way lit flipbook on a QuadMesh. The quad faces the camera and takes the effect's size in metres.
+shader_type spatial;
+render_mode blend_mix, depth_draw_never, cull_disabled, specular_disabled, skip_vertex_transform;
+
+uniform sampler2D lightmap_a : @decoding@filter_linear_mipmap, repeat_enable;
+uniform sampler2D lightmap_b : @decoding@filter_linear_mipmap, repeat_enable;
+uniform sampler2D motion_map : filter_linear_mipmap, repeat_enable;
+uniform float motion_scale = 0.0;
+uniform vec4 base_colour : source_color = vec4(1.0);
+uniform bool use_absorption = true;
+uniform float absorption : hint_range(0.0, 1.0) = 0.5;
+uniform float emission_strength = 1.0;
+// Play by the clock. Otherwise the moment is progress plus a particle's animation phase, from 0 to 1.
+uniform bool autoplay = true;
+uniform float progress : hint_range(0.0, 1.0) = 0.0;
+
+const vec2 grid = @grid@;
+const int frame_count = @frame_count@;
+const bool looping = @looping@;
+const bool premultiplied = @premultiplied@;
+const float duration = @duration@;
+const float aspect = @aspect@;
+const vec3 ramp[8] = {
+	@ramp@
+};
+// Each frame's moment in seconds, its card's width, and the card's offset from the pivot in metres.
+const vec4 frames[@frame_count@] = {
+	@frames@
+};
+
+varying flat float shown_frame;
+varying flat vec2 sprite_right;
+varying vec3 positive_maps;
+varying vec3 negative_maps;
+
+@shading@
+void vertex() {
+	float phase = autoplay ? fract(TIME / duration) : progress + INSTANCE_CUSTOM.z;
+	float seconds = duration * (looping ? fract(phase) : clamp(phase, 0.0, 1.0));
+	int first = 0;
+	for (int i = 1; i < frame_count; i++) {
+		first = frames[i].x <= seconds ? i : first;
+	}
+	int second = min(first + 1, frame_count - 1);
+	float end = second > first ? frames[second].x : duration;
+	float blend = clamp((seconds - frames[first].x) / max(end - frames[first].x, 0.000001), 0.0, 1.0);
+	shown_frame = float(first) + blend;
+
+	vec4 card = mix(frames[first], frames[second], blend);
+	vec2 corner = (vec2(UV.x - 0.5, (0.5 - UV.y) * aspect) * card.y + card.zw) * length(MODEL_MATRIX[0].xyz);
+	vec2 right = vec2(cos(INSTANCE_CUSTOM.x), -sin(INSTANCE_CUSTOM.x));
+	sprite_right = right;
+	VERTEX = MODELVIEW_MATRIX[3].xyz + vec3(corner.x * right + corner.y * vec2(-right.y, right.x), 0.0);
+	NORMAL = vec3(0.0, 0.0, 1.0);
+}
+
+void fragment() {
+	Smoke smoke = sixway_sample(shown_frame, UV);
+	positive_maps = smoke.positive;
+	negative_maps = smoke.negative;
+	// Godot multiplies ambient and direct light by ALBEDO. It carries the ambient response, and light() divides by it.
+	ALBEDO = max(sixway_ambient(smoke.positive, smoke.negative), vec3(0.001));
+	ALPHA = smoke.opacity * COLOR.a;
+	EMISSION = smoke.fire;
+	SPECULAR = 0.0;
+}
+
+void light() {
+	vec3 response = sixway_direct(positive_maps, negative_maps, sprite_right, LIGHT);
+	DIFFUSE_LIGHT += response * LIGHT_COLOR * ATTENUATION / (PI * ALBEDO);
+}

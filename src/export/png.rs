@@ -1,0 +1,54 @@
+//! PNG on all cores: strips of rows are deflated apart, and joined into one stream.
+
+use anyhow::{Result, ensure};
+use flate2::{Compress, Compression, FlushCompress};
+use glam::UVec2;
+use rayon::prelude::*;
+
+/// Bytes of pixels in one strip: enough for deflate's tables to pay, and few enough to keep many cores busy.
+const STRIP_BYTES: usize = 256 << 10;
+/// Deflate with a 32 KiB window at the fastest level (RFC 1950).
+const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
+/// The row filter that stores each byte's difference from the one above.
+const FILTER_UP: u8 = 2;
+
+/// `bytes` are RGBA rows, with 16-bit codes big-endian. No colour chunk is written, so that no reader alters the codes.
+pub fn encode(size: UVec2, depth: png::BitDepth, bytes: &[u8]) -> Result<Vec<u8>> {
+    let row_bytes = bytes.len() / size.y as usize;
+    let mut filtered = vec![0; (row_bytes + 1) * size.y as usize];
+    let strip_bytes = STRIP_BYTES.next_multiple_of(row_bytes + 1);
+    let (strip_rows, last) = (strip_bytes / (row_bytes + 1), (filtered.len() - 1) / strip_bytes);
+    let row = |y: usize| &bytes[y * row_bytes..][..row_bytes];
+    let deflate = |(index, strip): (usize, &mut [u8])| {
+        for (y, line) in (index * strip_rows..).zip(strip.chunks_exact_mut(row_bytes + 1)) {
+            line[0] = FILTER_UP;
+            line[1..].copy_from_slice(row(y));
+            if y > 0 {
+                line[1..].iter_mut().zip(row(y - 1)).for_each(|(byte, above)| *byte = byte.wrapping_sub(*above));
+            }
+        }
+        // Deflate never grows its input by as much as this.
+        let mut deflated = Vec::with_capacity(2 * strip.len() + 1024);
+        let mut compressor = Compress::new(Compression::fast(), false);
+        compressor.compress_vec(
+            strip,
+            &mut deflated,
+            if index == last { FlushCompress::Finish } else { FlushCompress::Sync },
+        )?;
+        ensure!(compressor.total_in() == strip.len() as u64, "a PNG strip was left unfinished");
+        Ok(deflated)
+    };
+    let strips: Vec<_> = filtered.par_chunks_mut(strip_bytes).enumerate().map(deflate).collect::<Result<_>>()?;
+    let checksum = simd_adler32::adler32(&filtered.as_slice()).to_be_bytes();
+
+    let mut file = Vec::with_capacity(strips.iter().map(|strip| strip.len() + 12).sum::<usize>() + 128);
+    let mut encoder = png::Encoder::new(&mut file, size.x, size.y);
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_depth(depth);
+    let mut writer = encoder.write_header()?;
+    for part in [&ZLIB_HEADER[..]].into_iter().chain(strips.iter().map(Vec::as_slice)).chain([&checksum[..]]) {
+        writer.write_chunk(png::chunk::IDAT, part)?;
+    }
+    writer.finish()?;
+    Ok(file)
+}

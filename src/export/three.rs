@@ -1,0 +1,30 @@
+//! A material and a demo page for three.js.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::manifest::Manifest;
+use super::{Job, Text, template};
+
+pub(super) fn files(job: &Job) -> Result<Vec<Text>> {
+    let material = &job.preset.material;
+    let module_name = job.destination.name(".three.js");
+    let module = [
+        template::shading()?,
+        ("manifest", literal(&Manifest::of(job))?),
+        ("ramp", literal(&template::ramp_lights(job))?),
+        ("colour", literal(&material.colour)?),
+        ("absorption", literal(&material.absorption)?),
+        ("emission", literal(&material.emission)?),
+    ];
+    let page = [("title", literal(&job.destination.name(""))?), ("module", literal(&module_name)?)];
+    Ok(vec![
+        (module_name, template::fill("three.js", &module)?),
+        (job.destination.name(".html"), template::fill("three.html", &page)?),
+    ])
+}
+
+/// A JavaScript literal that is also safe inside a page's script element.
+fn literal(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)?.replace('<', "\\u003c"))
+}

@@ -1,0 +1,176 @@
+//! Unity's import settings, and the values to enter in the Six-Way Smoke Lit output.
+
+use anyhow::Result;
+use glam::{Vec2, Vec3};
+
+use super::sheets::Output;
+use super::{Job, Role, Text, template};
+use crate::flipbook::Card;
+use crate::preset::Gradient;
+use crate::preset::export::{Alpha, Format, Layout, Transfer};
+use crate::preset::material::EmissionMode;
+use crate::preset::schema::Ron;
+
+/// The sizes that Unity offers as a texture's Max Size lie between these.
+const MAX_SIZES: (u32, u32) = (32, 16384);
+
+/// One value to enter in Unity.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setting {
+    pub name: &'static str,
+    /// A gradient or a curve has one line for each key.
+    pub value: String,
+}
+
+impl Setting {
+    /// The settings as a table of plain text.
+    pub fn table(settings: &[Self]) -> String {
+        let width = settings.iter().map(|setting| setting.name.len() + 2).max().unwrap_or(0);
+        let lines = settings.iter().flat_map(|setting| {
+            let names = std::iter::once(setting.name).chain(std::iter::repeat(""));
+            names.zip(setting.value.lines()).map(move |(name, line)| format!("{name:width$}{line}\n"))
+        });
+        lines.collect()
+    }
+}
+
+pub(super) fn files(job: &Job) -> Result<Vec<Text>> {
+    let mut texts = Vec::new();
+    // Unity reads DDS with another importer, which has none of these settings.
+    for output in job.outputs.iter().filter(|output| output.format != Format::Dds) {
+        for name in output.names().map(|name| name + ".meta") {
+            let text = meta(output, job.destination.existing(&name)?.as_deref())?;
+            texts.push((name, text));
+        }
+    }
+    let heading = "Values for a lit particle output of the Visual Effect Graph. Colours are linear.";
+    texts.push((job.destination.name(".unity.txt"), format!("{heading}\n\n{}", Setting::table(&settings(job)))));
+    Ok(texts)
+}
+
+fn meta(output: &Output, existing: Option<&str>) -> Result<String> {
+    let srgb = u32::from(output.transfer == Transfer::Srgb);
+    let max_size = output.size.max_element().next_power_of_two().clamp(MAX_SIZES.0, MAX_SIZES.1);
+    let guid = existing.into_iter().flat_map(str::lines).find_map(|line| field(line, "guid"));
+    let guid = guid.filter(|guid| guid.len() == 32 && guid.bytes().all(|digit| digit.is_ascii_hexdigit()));
+    if let Some(existing) = existing.filter(|text| guid.is_some() && text.contains("sRGBTexture:")) {
+        return Ok(updated(existing, srgb, max_size));
+    }
+    let is_ramp = output.role == Role::Ramp;
+    let values = [
+        ("guid", guid.map_or_else(|| format!("{:032x}", fastrand::u128(..)), str::to_owned)),
+        ("mipmaps", u32::from(!is_ramp).to_string()),
+        ("srgb", srgb.to_string()),
+        // 0 repeats, which is how the last frame blends into the first. 1 clamps.
+        ("wrap", u32::from(is_ramp).to_string()),
+        ("alpha", u32::from(!matches!(output.role, Role::Motion | Role::Ramp | Role::Emission)).to_string()),
+        ("max_size", max_size.to_string()),
+        ("compression", if output.suits_bc7() { "2" } else { "0" }.to_owned()),
+    ];
+    template::fill("unity.meta", &values)
+}
+
+/// Changes only what the new image contradicts. A size set for one platform is the user's choice, and stays.
+fn updated(meta: &str, srgb: u32, max_size: u32) -> String {
+    let mut for_all_platforms = true;
+    let update = |line: &str| {
+        if let Some(target) = field(line, "buildTarget") {
+            for_all_platforms = target == "DefaultTexturePlatform";
+        }
+        let too_small = |size: &&str| for_all_platforms && size.parse().is_ok_and(|size: u32| size < max_size);
+        match (field(line, "sRGBTexture"), field(line, "maxTextureSize").filter(too_small)) {
+            (Some(old), _) => line.replacen(old, &srgb.to_string(), 1),
+            (_, Some(old)) => line.replacen(old, &max_size.to_string(), 1),
+            _ => line.to_owned(),
+        }
+    };
+    meta.split_inclusive('\n').map(update).collect()
+}
+
+/// The value on a line of YAML, if the line holds this key.
+fn field<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+    let value = line.trim_start_matches([' ', '-']).strip_prefix(key)?.strip_prefix(':')?.trim();
+    (!value.is_empty()).then_some(value)
+}
+
+pub(super) fn settings(job: &Job) -> Vec<Setting> {
+    let (flipbook, material, export) = (job.flipbook, &job.preset.material, &job.preset.export);
+    let (timing, name_of) = (&flipbook.timing, |role| job.name_of(role).map(str::to_owned));
+    let motion = flipbook.motion.as_ref();
+    let blend = if export.alpha == Alpha::Straight { "Alpha" } else { "Alpha Premultiplied" };
+    let unusable = export.layout != Layout::Unity || export.frames;
+    let mut rows = vec![
+        ("Note", unusable.then(|| "Unity's own output reads only whole sheets in the Unity layout".to_owned())),
+        ("Material Type", Some("Six Way Smoke Lit".to_owned())),
+        ("Blend Mode", Some(blend.to_owned())),
+        ("Uv Mode", Some(format!("Flipbook, with frame blending{}", motion.map_or("", |_| " and motion vectors")))),
+        ("Flip Book Size", Some(format!("{} x {}", flipbook.grid.x, flipbook.grid.y))),
+        ("Positive Axes Lightmap", name_of(Role::A)),
+        ("Negative Axes Lightmap", name_of(Role::B)),
+        ("Motion Vector Map", name_of(Role::Motion)),
+        ("Motion Vector Scale", motion.map(|motion| number(motion.scale))),
+        ("Base Color", Some(colour(material.colour.0))),
+        ("Color Absorption", Some(material.absorption.map_or("off".to_owned(), |s| format!("on, strength {s}")))),
+        ("Lightmap Remap", material.lightmap_remap.as_ref().map(Ron::to_ron)),
+        ("Alpha Remap", material.alpha_remap.as_ref().map(Ron::to_ron)),
+    ];
+    rows.extend(emission(job));
+
+    // Unity's pivot is the particle's place within its quad, as a share of the quad's size from the centre.
+    let pivot = |card: Card| pair(-card.offset / card.size);
+    let over_life = |value: &dyn Fn(usize) -> String| {
+        let key = |(frame, time)| format!("{:.4}: {}\n", time / timing.duration(), value(frame));
+        timing.times.iter().enumerate().map(key).collect::<String>()
+    };
+    if flipbook.zooms() {
+        rows.push(("Size over life (m)", Some(over_life(&|frame| pair(flipbook.card_at(frame as f32).size)))));
+        rows.push(("Pivot over life", Some(over_life(&|frame| pivot(flipbook.card_at(frame as f32))))));
+    } else {
+        rows.push(("Size (m)", Some(pair(flipbook.largest_card().size))));
+        rows.push(("Pivot", Some(pivot(flipbook.largest_card()))));
+    }
+    rows.push((if timing.looping { "Loop length (s)" } else { "Lifetime (s)" }, Some(number(timing.duration()))));
+    rows.push(match timing.is_even() {
+        true => ("Frame Rate", Some(number(timing.fps))),
+        false => ("Tex Index over life", Some(over_life(&|frame| frame.to_string()))),
+    });
+    rows.into_iter().filter_map(|(name, value)| Some(Setting { name, value: value?.trim_end().to_owned() })).collect()
+}
+
+fn emission(job: &Job) -> Vec<(&'static str, Option<String>)> {
+    let material = &job.preset.material;
+    let Some(ramp) = &job.flipbook.ramp else { return vec![("Emissive Mode", Some("None".to_owned()))] };
+    let single_channel = |gradient: &Gradient, channel_scale: f32, multiplier: f32| {
+        let keys = gradient.0.iter().map(|(at, key)| format!("{:.1}%: {}\n", 100.0 * at, colour(key.0)));
+        vec![
+            ("Emissive Mode", Some("Single Channel".to_owned())),
+            ("Emissive Gradient", Some(keys.collect())),
+            ("Emissive Channel Scale", Some(number(channel_scale))),
+            ("Emissive Multiplier", Some(number(multiplier * material.emission))),
+        ]
+    };
+    match (&material.emission_mode, job.name_of(Role::Emission)) {
+        (EmissionMode::Gradient(own), _) => single_channel(&own.gradient, own.channel_scale, 1.0),
+        (EmissionMode::Map(map), Some(name)) => vec![
+            ("Emissive Mode", Some("Map".to_owned())),
+            ("Emissive Map", Some(name.to_owned())),
+            ("Emissive Scale", job.flipbook.emission_scale().map(|scale| number(scale * material.emission))),
+            ("Emissive Color", Some(colour(map.colour.0))),
+        ],
+        _ => single_channel(&ramp.gradient(), 1.0, ramp.multiplier),
+    }
+}
+
+/// Four significant digits, which is more than 8 bits can show.
+fn number(value: f32) -> String {
+    // Adding 0 turns -0 into 0.
+    (format!("{value:.3e}").parse().unwrap_or(value) + 0.0).to_string()
+}
+
+fn pair(value: Vec2) -> String {
+    value.to_array().map(number).join(", ")
+}
+
+fn colour(value: Vec3) -> String {
+    value.to_array().map(number).join(", ")
+}
