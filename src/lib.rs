@@ -5,12 +5,15 @@
 pub mod bake;
 pub mod cancel;
 pub mod cell;
+pub mod cli;
 pub mod export;
 pub mod files;
 pub mod flipbook;
 pub mod gpu;
 pub mod picture;
+pub mod pipeline;
 pub mod preset;
+pub mod sequence;
 pub mod sim;
 pub mod stage;
 pub mod vdb;

@@ -18,6 +18,12 @@ pub enum Warning {
     ClippedLight { share: f32 },
     /// Smoke runs out of its cell, worst in this frame.
     ClippedSmoke { frame: usize, side: Side },
+    /// A wall of the simulated box cuts the smoke, from this frame on.
+    SmokeAtWall { frame: usize, wall: &'static str },
+    /// Every cell is empty.
+    NothingSeen,
+    /// Something is amiss with the source's files, in these words.
+    Files(String),
 }
 
 impl Warning {
@@ -26,6 +32,8 @@ impl Warning {
         match self {
             Self::ClippedLight { .. } => "look.anisotropy",
             Self::ClippedSmoke { .. } => "flipbook.framing",
+            Self::SmokeAtWall { .. } => "source.size",
+            Self::NothingSeen | Self::Files(_) => "source",
         }
     }
 }
@@ -47,6 +55,13 @@ impl fmt::Display for Warning {
             Self::ClippedSmoke { frame, side } => {
                 write!(formatter, "The {side} edge of the cell cuts the smoke in frame {frame}. Widen the framing")
             }
+            Self::SmokeAtWall { frame, wall } => write!(
+                formatter,
+                "The {wall} of the box cuts the smoke, first in frame {frame}. Enlarge the box, or let the smoke fade at its walls"
+            ),
+            Self::NothingSeen => formatter
+                .write_str("Every cell is empty. Check that the source gives smoke or flame within the framing"),
+            Self::Files(words) => formatter.write_str(words),
         }
     }
 }

@@ -43,9 +43,10 @@ impl Gpu {
         slot.get_or_init(|| self.compile(name).map(Arc::new)).clone()
     }
 
-    /// Compiles every kernel whose name starts with `prefix`, on all cores. Errors show when a kernel is run.
-    pub fn prepare(&self, prefix: &str) {
-        let files: Vec<_> = shader::names().filter(|file| file.starts_with(prefix)).collect();
+    /// Compiles every kernel whose name starts with one of `prefixes`, on all cores. Errors show when a kernel is run.
+    pub fn prepare(&self, prefixes: &[&str]) {
+        let files: Vec<_> =
+            shader::names().filter(|file| prefixes.iter().any(|prefix| file.starts_with(prefix))).collect();
         files.par_iter().for_each(|file| {
             let entries = shader::load(file).map(|shader| shader.module.entry_points).unwrap_or_default();
             entries.par_iter().filter(|entry| entry.stage == naga::ShaderStage::Compute).for_each(|entry| {

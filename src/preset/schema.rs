@@ -106,12 +106,18 @@ pub trait Value: Ron {
 }
 
 pub trait Ron {
+    /// The Rust type, with its module path.
+    fn type_name(&self) -> &'static str;
     fn to_ron(&self) -> String;
     /// Replaces the value. On an error it stays as it was.
     fn set_ron(&mut self, text: &str) -> Result<()>;
 }
 
 impl<T: Serialize + DeserializeOwned> Ron for T {
+    fn type_name(&self) -> &'static str {
+        std::any::type_name::<T>()
+    }
+
     fn to_ron(&self) -> String {
         super::text::write_value(self)
     }

@@ -12,8 +12,10 @@ use super::{Curve, flat};
 
 section! {
     pub struct Simulation {
-        /// Width, height and depth of the simulated box. The middle of its floor is (0, 0, 0).
+        /// Width, height and depth of the simulated box. Unless it is shifted, the middle of its floor is (0, 0, 0).
         size: Vec3 = Vec3::new(3.0, 4.0, 3.0) => unit("m").range(0.01, 1e4).usual(0.5, 30.0).main();
+        /// Moves the box, to give smoke that drifts more room on one side.
+        shift: Vec3 = Vec3::ZERO => unit("m").range(-1e4, 1e4).usual(-10.0, 10.0);
         /// How long the simulation runs before the first frame, so that a loop starts with its smoke in place.
         warm_up: f32 = 0.0 => unit("s").range(0.0, 120.0).usual(0.0, 10.0).main();
         /// How hard gas at temperature 1 rises.

@@ -52,7 +52,7 @@ pub struct Modeller {
 
 impl Modeller {
     pub fn new(gpu: &Gpu, settings: &NoiseVolume, resolution: u32, seed: u32) -> Result<Self> {
-        let grid = Grid::new(settings.size, resolution, 1, &Walls::default());
+        let grid = Grid::new(settings.size, Vec3::ZERO, resolution, 1, &Walls::default());
         grid.check_fits(gpu, 2, 0, 8)?;
         let lattice = grid.voxels;
         Ok(Self {

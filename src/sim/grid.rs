@@ -41,11 +41,11 @@ gpu_struct! {
 }
 
 impl Grid {
-    /// `size` in metres; `resolution` voxels along its longest side, and `factor` voxels to a cell.
-    pub fn new(size: Vec3, resolution: u32, factor: u32, walls: &Walls) -> Self {
+    /// `size` and `shift` in metres; `resolution` voxels along its longest side, and `factor` voxels to a cell.
+    pub fn new(size: Vec3, shift: Vec3, resolution: u32, factor: u32, walls: &Walls) -> Self {
         let cell = size.max_element() / resolution.div_ceil(factor).max(LEAST_CELLS) as f32;
         let counts = (size / cell).round().as_uvec3().max(UVec3::splat(LEAST_CELLS));
-        let origin = counts.as_vec3() * cell * Vec3::new(-0.5, 0.0, -0.5);
+        let origin = shift + counts.as_vec3() * cell * Vec3::new(-0.5, 0.0, -0.5);
         let open = [0, 1].map(|side| walls.by_axis().map(|pair| f32::from(pair[side] == Wall::Open)).into());
         Self {
             cells: Lattice { origin, voxel: cell, size: counts },

@@ -56,7 +56,7 @@ struct OpenStep {
 
 impl Simulator {
     pub fn new(gpu: &Gpu, settings: &Simulation, resolution: u32, seed: u32) -> Result<Self> {
-        let grid = Grid::new(settings.size, resolution, settings.detail.factor, &settings.walls);
+        let grid = Grid::new(settings.size, settings.shift, resolution, settings.detail.factor, &settings.walls);
         grid.check_fits(gpu, 8, 96, 24)?;
         let meshes = Meshes::load(settings.mesh_files())?;
         let billows =

@@ -33,6 +33,11 @@ const CREATOR: &str = "sixway";
 /// The metadata that holds our own files' frame rate.
 const FRAME_RATE: &str = "frame_rate";
 
+/// The files that a source names, in order, without reading them.
+pub fn files_of(source: &crate::preset::vdb::VdbSource) -> Result<Vec<std::path::PathBuf>> {
+    Ok(listing::Listing::of(source)?.files)
+}
+
 /// Opens a file for `work`, and names it in any error.
 fn with_archive<T>(path: &Path, work: impl FnOnce(&mut Archive) -> Result<T>) -> Result<T> {
     let run = || {

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::format::{self, Leaf, Mask, Meta, Metadata, NewGrid, leaf_offset, mask_where, set_bits};
 use super::roles::Role;
 use super::{CREATOR, FRAME_RATE};
+use crate::files::Aside;
 use crate::volume::{BRICK, BRICK_VOXELS, Frame, Lattice, number_in};
 
 /// The air's motion at the centre of every cell of its own lattice.
@@ -20,8 +21,14 @@ pub struct Velocity {
 }
 
 /// Writes `density`; with fire, `temperature` and `flame`; and `velocity` wherever one of those is not zero.
-/// `halves` are the frame's voxels, from `Frame::halves`. The file is replaced in one step.
-pub fn write(path: &Path, frame: &Frame, halves: &[f16], velocity: Option<&Velocity>, frame_rate: f32) -> Result<()> {
+/// `halves` are the frame's voxels, from `Frame::halves`. The file takes its name on `commit`.
+pub fn write(
+    path: &Path,
+    frame: &Frame,
+    halves: &[f16],
+    velocity: Option<&Velocity>,
+    frame_rate: f32,
+) -> Result<Aside> {
     ensure!(size_of_val(halves) as u64 == frame.bytes(), "the voxels are not those of the frame");
     let mut grids: Vec<_> = Role::ALL[..frame.channels()].iter().map(|&role| channel(frame, halves, role)).collect();
     if let Some(velocity) = velocity {
@@ -30,7 +37,7 @@ pub fn write(path: &Path, frame: &Frame, halves: &[f16], velocity: Option<&Veloc
     }
     let metadata =
         Metadata::default().with("creator", Meta::Text(CREATOR.to_owned())).with(FRAME_RATE, Meta::Float(frame_rate));
-    crate::files::replace(path, &format::encode(&metadata, grids))
+    Aside::write(path, &format::encode(&metadata, grids))
 }
 
 /// A brick and a leaf are the same cube, and number their voxels in opposite orders.

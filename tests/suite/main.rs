@@ -1,1 +1,8 @@
 //! End-to-end tests, in one binary because each binary takes long to link.
+#![cfg(test)]
+
+mod command_line;
+mod program;
+mod reference;
+mod reuse;
+mod sequence;

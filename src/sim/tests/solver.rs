@@ -21,7 +21,7 @@ fn projection_cuts_divergence_a_hundredfold() {
     let gpu = for_tests();
     let ground = Walls { floor: Wall::Closed, ..Walls::default() };
     for (size, resolution, walls) in [(Vec3::ONE, 32, Walls::default()), (Vec3::new(0.62, 1.0, 0.3), 45, ground)] {
-        let grid = Grid::new(size, resolution, 1, &walls);
+        let grid = Grid::new(size, Vec3::ZERO, resolution, 1, &walls);
         let (cells, air, rng) = (grid.cells.size, Air::new(&gpu, &grid, false), &mut Rng::with_seed(1));
         // A jet and some noise: divergence at every scale.
         let face = |number: u32| {

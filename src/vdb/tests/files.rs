@@ -83,7 +83,7 @@ fn velocity_is_written_where_there_is_smoke() {
     let cells = (0..8000).map(|number| cell(number).to_array().map(half::f16::from_f32)).collect();
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("smoke.vdb");
-    write(&path, &frame, halves(&frame), Some(&Velocity { lattice: coarse, cells }), 30.0).unwrap();
+    write(&path, &frame, halves(&frame), Some(&Velocity { lattice: coarse, cells }), 30.0).unwrap().commit().unwrap();
 
     let grids = info(&path).unwrap().grids;
     assert_eq!(Vec::from_iter(grids.iter().flat_map(|grid| grid.roles.clone())), ["density", "velocity"]);

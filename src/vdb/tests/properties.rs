@@ -64,7 +64,7 @@ proptest! {
         let frame = Frame { gain: Vec3::splat(gain), ..Frame::from_fn(lattice, fire, field) };
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("ours.vdb");
-        write(&path, &frame, halves(&frame), None, 12.5).unwrap();
+        write(&path, &frame, halves(&frame), None, 12.5).unwrap().commit().unwrap();
         let sequence = open(&source(&path), None).unwrap();
         let back = sequence.frame(0).unwrap();
         prop_assert_eq!((sequence.frame_rate(), back.fire, back.lattice.voxel), (12.5, fire, voxel));

@@ -1,0 +1,142 @@
+//! `bake` and `simulate`: the commands that fill a folder.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::Args;
+
+use super::options::{BakeOptions, SourceOptions};
+use super::session::Session;
+use super::{WrongUsage, print, tell};
+use crate::export::{self, Destination, Setting};
+use crate::pipeline::{Input, input};
+use crate::preset::Preset;
+
+#[derive(Args)]
+pub struct Bake {
+    /// Built-in names, .ron presets, .vdb files or folders of .vdb files
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The stem of every file's name. By default, the input's name
+    #[arg(long, value_name = "STEM")]
+    name: Option<String>,
+    /// Print a report of each bake as a line of JSON
+    #[arg(long)]
+    json: bool,
+    /// Print the time spent in each GPU kernel. It slows the bake
+    #[arg(long)]
+    profile: bool,
+    #[command(flatten)]
+    options: BakeOptions,
+}
+
+#[derive(Args)]
+pub struct Simulate {
+    /// A built-in name or a .ron preset
+    input: PathBuf,
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// The stem of every file's name. By default, the input's name
+    #[arg(long, value_name = "STEM")]
+    name: Option<String>,
+    /// Files to write, evenly over the duration. By default, one for each cell
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=9999))]
+    frames: Option<u32>,
+    #[command(flatten)]
+    options: SourceOptions,
+}
+
+struct Job {
+    stem: String,
+    preset: Preset,
+    destination: Destination,
+}
+
+impl Bake {
+    pub fn run(&self) -> Result<()> {
+        // Every input is opened first, so that a mistake shows before minutes of work.
+        let mut jobs = Vec::new();
+        for given in &self.inputs {
+            match self.jobs_for(given) {
+                Ok(found) => jobs.extend(found.into_iter().map(Ok)),
+                Err(error) if error.is::<WrongUsage>() => return Err(error),
+                Err(error) => jobs.push(Err(error)),
+            }
+        }
+        let mut stems = HashSet::new();
+        if let Some(twice) = jobs.iter().flatten().find(|job| !stems.insert(job.stem.to_lowercase())) {
+            let clash =
+                anyhow!("two inputs would both be written as `{}`. Bake them into different folders", twice.stem);
+            return Err(WrongUsage(clash).into());
+        }
+
+        let (count, mut failures) = (jobs.len(), 0);
+        let mut session = jobs.iter().any(Result::is_ok).then(Session::open).transpose()?;
+        for job in jobs {
+            let outcome = job.and_then(|job| session.iter_mut().try_for_each(|session| self.bake(session, &job)));
+            match outcome {
+                Err(error) if count == 1 || error.is::<crate::cancel::Cancelled>() => return Err(error),
+                Err(error) => {
+                    tell(format_args!("error: {error:#}"));
+                    failures += 1;
+                }
+                Ok(()) => {}
+            }
+        }
+        ensure!(failures == 0, "{failures} of {count} bakes failed");
+        Ok(())
+    }
+
+    fn jobs_for(&self, given: &Path) -> Result<Vec<Job>> {
+        let Input { name, preset, file } = input(given)?;
+        let stem = match &self.name {
+            Some(stem) if self.inputs.len() > 1 => format!("{stem}_{name}"),
+            Some(stem) => stem.clone(),
+            None => name,
+        };
+        let job = |(stem, preset): (String, Preset)| {
+            export::check(&preset.export)?;
+            Ok(Job { destination: Destination::new(&self.output, &stem)?.protecting(file.clone()), stem, preset })
+        };
+        self.options.variants(&stem, preset)?.into_iter().map(job).collect()
+    }
+
+    fn bake(&self, session: &mut Session, Job { stem, preset, destination }: &Job) -> Result<()> {
+        session.recover()?;
+        if self.profile {
+            session.pipeline.gpu().start_profile();
+        }
+        let mut baked = session.bake(stem, preset).with_context(|| format!("cannot bake {stem}"))?;
+        let exported = session.watch(stem, |_, watcher| baked.export(destination, watcher))?;
+        for warning in &baked.report.warnings {
+            tell(format_args!("warning: {stem}: {warning}"));
+        }
+        for (kernel, time) in session.pipeline.gpu().take_profile() {
+            tell(format_args!("{kernel:45} {:7} runs {:10.2} ms", time.runs, 1000.0 * time.seconds));
+        }
+        if self.json {
+            return print(serde_json::to_string(&baked.report)?);
+        }
+        print(format_args!("{stem}: wrote {} files into {}", exported.files.len(), self.output.display()))?;
+        print(Setting::table(&exported.settings).trim_end())
+    }
+}
+
+impl Simulate {
+    pub fn run(&self) -> Result<()> {
+        let Input { name, preset, .. } = input(&self.input)?;
+        let variants = self.options.variants(self.name.as_ref().unwrap_or(&name), preset)?;
+        let mut session = Session::open()?;
+        variants.iter().try_for_each(|(stem, preset)| {
+            let files = session.watch(stem, |pipeline, watcher| {
+                pipeline.simulate_to(preset, &self.output, stem, self.frames, watcher)
+            })?;
+            print(format_args!("{stem}: wrote {} VDB files into {}", files.len(), self.output.display()))
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! The command line. Progress and warnings go to standard error; the exit status is 0, 1 on failure, 2 on wrong usage.
+
+mod bake;
+mod options;
+mod session;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::preset::builtin;
+
+#[derive(Parser)]
+#[command(version, about, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    /// What to open in the app: a built-in name, a .ron preset, a .vdb file or a folder of them
+    file: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the built-in presets, or print one as RON
+    Presets { name: Option<String> },
+    /// Bake flipbooks, and write them with their engine files
+    Bake(bake::Bake),
+    /// Write a simulation as a VDB sequence
+    Simulate(bake::Simulate),
+    /// Describe the grids in a VDB file
+    Info {
+        file: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+/// An option whose value is wrong whatever the input. It ends the program with status 2, as clap's errors do.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+struct WrongUsage(anyhow::Error);
+
+pub fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tell(format_args!("error: {error:#}"));
+            ExitCode::from(if error.is::<WrongUsage>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    match arguments.command {
+        None => Ok(<Arguments as clap::CommandFactory>::command().print_help()?),
+        Some(Command::Presets { name: None }) => print(builtin::names().join("\n")),
+        Some(Command::Presets { name: Some(name) }) => print(builtin::text(&name)?.trim_end()),
+        Some(Command::Bake(command)) => command.run(),
+        Some(Command::Simulate(command)) => command.run(),
+        Some(Command::Info { file, json }) => {
+            let info = crate::vdb::info(&file)?;
+            print(if json { serde_json::to_string_pretty(&info)? } else { info.to_string() }.trim_end())
+        }
+    }
+}
+
+/// Writes a line of the result. A reader that has gone away, such as `head`, is no failure.
+fn print(line: impl std::fmt::Display) -> Result<()> {
+    match writeln!(std::io::stdout(), "{line}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line for the user. If nobody can read it, the work goes on.
+fn tell(line: impl std::fmt::Display) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}

@@ -1,0 +1,163 @@
+//! The options that override a preset.
+
+use std::ops::RangeInclusive;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::Args;
+use glam::{UVec2, Vec2};
+
+use super::WrongUsage;
+use crate::preset::export::{Alpha, Engine, Export, Format};
+use crate::preset::flipbook::{Framing, ManualFraming, Quality};
+use crate::preset::schema::{Value, View};
+use crate::preset::vdb::Up;
+use crate::preset::{Preset, Source};
+
+/// Seeds in one call.
+const SEED_LIMIT: u32 = 1000;
+
+#[derive(Args)]
+#[command(next_help_heading = "Source")]
+pub struct SourceOptions {
+    /// Density voxels along the longest side
+    #[arg(long, value_name = "N")]
+    resolution: Option<u32>,
+    /// The random seed, or a range such as 1..8, which adds each seed to the name
+    #[arg(long, value_name = "N", value_parser = seeds)]
+    seed: Option<RangeInclusive<u32>>,
+    /// Columns x rows. The effect's duration stays the same
+    #[arg(long, value_name = "8x8", value_parser = pair)]
+    grid: Option<UVec2>,
+    /// Any preset field, such as look.albedo=0.8 or source.emitters.0.heat=2. May be repeated
+    #[arg(long, value_name = "PATH=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub struct BakeOptions {
+    #[command(flatten)]
+    pub source: SourceOptions,
+    /// A VDB's up axis: y or z
+    #[arg(long, value_name = "AXIS", value_parser = choice::<Up>)]
+    up: Option<Up>,
+    /// A cell's pixels: 256, or 128x256 for a tall one
+    #[arg(long, value_name = "PIXELS", value_parser = pair, help_heading = "Flipbook")]
+    cell: Option<UVec2>,
+    /// Light sampling: draft or final
+    #[arg(long, value_parser = choice::<Quality>, help_heading = "Flipbook")]
+    quality: Option<Quality>,
+    /// Extinction per world unit at density 1. It turns automatic exposure off
+    #[arg(long, value_name = "X", allow_hyphen_values = true, help_heading = "Flipbook")]
+    extinction: Option<f32>,
+    /// The share of light that is scattered, from 0 to 1
+    #[arg(long, value_name = "X", allow_hyphen_values = true, help_heading = "Flipbook")]
+    albedo: Option<f32>,
+    /// Henyey-Greenstein g
+    #[arg(long, value_name = "G", allow_hyphen_values = true, help_heading = "Flipbook")]
+    anisotropy: Option<f32>,
+    /// Show exactly this window of the world, with no auto-framing, margin or edge fade
+    #[arg(long, value_name = "X,Y,WIDTH", value_parser = triple, allow_hyphen_values = true, help_heading = "Flipbook")]
+    view: Option<[f32; 3]>,
+    /// Also make motion vectors
+    #[arg(long, help_heading = "Flipbook")]
+    motion: bool,
+    #[command(flatten)]
+    files: FileOptions,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Files")]
+pub struct FileOptions {
+    /// png, png16, tga, exr or dds
+    #[arg(long, value_parser = choice::<Format>)]
+    format: Option<Format>,
+    /// straight or premultiplied
+    #[arg(long, value_parser = choice::<Alpha>)]
+    alpha: Option<Alpha>,
+    /// Which engine files go beside the sheets: unity, godot, three or none
+    #[arg(long, value_parser = choice::<Engine>)]
+    engine: Option<Engine>,
+}
+
+impl SourceOptions {
+    /// Each variant to make: its stem, and the preset under these options.
+    pub fn variants(&self, stem: &str, mut preset: Preset) -> Result<Vec<(String, Preset)>> {
+        preset.resolution = self.resolution.or(preset.resolution);
+        preset.flipbook.grid = self.grid.or(preset.flipbook.grid);
+        preset.validate().map_err(WrongUsage)?;
+        for (path, value) in &self.set {
+            preset.set(path, value).map_err(WrongUsage)?;
+        }
+        let seeds = self.seed.clone().unwrap_or(preset.seed..=preset.seed);
+        let name = |seed| if seeds.start() == seeds.end() { stem.to_owned() } else { format!("{stem}_{seed}") };
+        Ok(seeds.clone().map(|seed| (name(seed), Preset { seed, ..preset.clone() })).collect())
+    }
+}
+
+impl BakeOptions {
+    pub fn variants(&self, stem: &str, mut preset: Preset) -> Result<Vec<(String, Preset)>> {
+        let Preset { source, look, flipbook, export, .. } = &mut preset;
+        if let (Source::Vdb(files), Some(up)) = (source, self.up) {
+            files.up = up;
+        }
+        look.extinction = self.extinction.or(look.extinction);
+        look.albedo = self.albedo.unwrap_or(look.albedo);
+        look.anisotropy = self.anisotropy.unwrap_or(look.anisotropy);
+        flipbook.cell = self.cell.or(flipbook.cell);
+        flipbook.quality = self.quality.unwrap_or(flipbook.quality);
+        flipbook.motion |= self.motion;
+        if let Some([x, y, width]) = self.view {
+            flipbook.framing = Framing::Manual(ManualFraming { centre: Vec2::new(x, y), width, fade: false });
+        }
+        self.files.apply(export);
+        self.source.variants(stem, preset)
+    }
+}
+
+impl FileOptions {
+    pub fn apply(&self, export: &mut Export) {
+        export.format = self.format.unwrap_or(export.format);
+        export.alpha = self.alpha.unwrap_or(export.alpha);
+        export.engine = self.engine.unwrap_or(export.engine);
+    }
+}
+
+/// One of a preset's choices by its name, in any letter case.
+pub fn choice<T: Value + Default>(word: &str) -> Result<T> {
+    let mut value = T::default();
+    let View::Choice { variants, .. } = value.view() else { bail!("it is no choice") };
+    let names = || variants.iter().map(|variant| variant.name.to_lowercase()).collect::<Vec<_>>().join(", ");
+    let found = variants.iter().find(|variant| variant.name.eq_ignore_ascii_case(&word.replace(['-', '_'], "")));
+    value.set_ron(found.ok_or_else(|| anyhow!("choose from {}", names()))?.ron)?;
+    Ok(value)
+}
+
+/// `8x4`, or one number for both.
+pub fn pair(text: &str) -> Result<UVec2> {
+    let (first, second) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    let number = |word: &str| word.trim().parse().ok().context("write one whole number, or two as in 8x4");
+    Ok(UVec2::new(number(first)?, number(second)?))
+}
+
+pub fn triple(text: &str) -> Result<[f32; 3]> {
+    let numbers: Option<Vec<f32>> =
+        text.split(',').map(|word| word.trim().parse().ok().filter(|x: &f32| x.is_finite())).collect();
+    numbers
+        .and_then(|numbers| numbers.try_into().ok())
+        .context("write three numbers with commas between, as in 0,1.5,-2")
+}
+
+fn seeds(text: &str) -> Result<RangeInclusive<u32>> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let number = |word: &str| {
+        word.trim_start_matches('=').parse::<u32>().ok().context("write a whole number, or a range such as 1..8")
+    };
+    let (first, last) = (number(first)?, number(last)?);
+    ensure!(first <= last && last - first < SEED_LIMIT, "a range must rise, and hold {SEED_LIMIT} seeds at most");
+    Ok(first..=last)
+}
+
+fn assignment(text: &str) -> Result<(String, String)> {
+    let (path, value) = text.split_once('=').context("write it as PATH=VALUE, such as look.albedo=0.8")?;
+    Ok((path.trim().to_owned(), value.trim().to_owned()))
+}

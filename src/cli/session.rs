@@ -1,0 +1,79 @@
+//! One command's device, pipeline, progress bar and Ctrl-C.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::tell;
+use crate::cancel::Cancel;
+use crate::gpu::Gpu;
+use crate::pipeline::{Baked, Event, Pipeline, Watcher};
+use crate::preset::Preset;
+
+const BAR_STEPS: f32 = 1000.0;
+
+pub struct Session {
+    pub pipeline: Pipeline,
+    pub cancel: Cancel,
+    /// Seconds of start-up that no report has counted yet.
+    startup: f64,
+}
+
+impl Session {
+    pub fn open() -> Result<Self> {
+        let (start, cancel) = (Instant::now(), Cancel::default());
+        let on_interrupt = cancel.clone();
+        // The first Ctrl-C stops the work and tidies up; a second does not wait for that.
+        ctrlc::set_handler(move || match on_interrupt.check() {
+            Ok(()) => on_interrupt.cancel(),
+            Err(_) => std::process::exit(1),
+        })?;
+        Ok(Self { pipeline: Pipeline::new(Gpu::open()?), cancel, startup: start.elapsed().as_secs_f64() })
+    }
+
+    /// Opens the device again if an earlier job broke it, so that one failure does not stop the rest.
+    pub fn recover(&mut self) -> Result<()> {
+        if self.pipeline.gpu().check().is_err() {
+            self.pipeline = Pipeline::new(Gpu::open()?);
+        }
+        Ok(())
+    }
+
+    /// Runs `work` under a progress bar.
+    pub fn watch<T>(&mut self, name: &str, work: impl FnOnce(&mut Pipeline, &mut Watcher) -> Result<T>) -> Result<T> {
+        let style = ProgressStyle::with_template("{prefix}: {msg:10} {wide_bar} {percent:>3}% {elapsed}")?;
+        let bar = ProgressBar::new(BAR_STEPS as u64).with_style(style).with_prefix(name.to_owned());
+        let mut report = |event: Event| {
+            if let Event::Progress(phase, share) = event {
+                bar.set_message(phase.to_string());
+                bar.set_position((share * BAR_STEPS) as u64);
+            }
+        };
+        let result = work(&mut self.pipeline, &mut Watcher { cancel: &self.cancel, report: &mut report });
+        bar.finish_and_clear();
+        result
+    }
+
+    pub fn bake(&mut self, name: &str, preset: &Preset) -> Result<Baked> {
+        let (start, gpu) = (Instant::now(), self.pipeline.gpu().clone());
+        // A software adapter has no idle cores on which to compile kernels that may go unused.
+        if !gpu.is_software() {
+            self.pipeline.prepare(preset);
+        }
+        self.startup += start.elapsed().as_secs_f64();
+        let mut baked = self.watch(name, |pipeline, watcher| pipeline.run(preset, watcher))?;
+        baked.report.seconds.startup = std::mem::take(&mut self.startup);
+        if gpu.is_software() && (preset.resolution.is_none() || preset.flipbook.cell.is_none()) {
+            let (resolution, cell) = (baked.resolved.resolution.unwrap_or_default(), baked.flipbook.cell_size());
+            tell(format_args!(
+                "{name}: there is no GPU, so {} ran at resolution {resolution} with cells of {}x{} px, a size that takes up to \
+                 about a minute. --resolution and --cell choose another",
+                gpu.name(),
+                cell.x,
+                cell.y
+            ));
+        }
+        Ok(baked)
+    }
+}

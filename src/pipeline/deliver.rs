@@ -1,0 +1,124 @@
+//! The two ways out of the pipeline: a flipbook's files, and a simulation as VDB files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::source::Producer;
+use super::{Baked, Event, Phase, Pipeline, Watcher, sizes};
+use crate::export::{self, Destination, Exported};
+use crate::gpu::{Gpu, lock};
+use crate::preset::sequence::Sequence;
+use crate::preset::{Preset, Source};
+use crate::sequence::{Plan, Supply};
+use crate::sim::{Modeller, Simulator};
+use crate::vdb;
+use crate::warning::Warning;
+
+/// What `bake --json` prints.
+#[derive(Clone, Serialize)]
+pub struct Report {
+    pub adapter: String,
+    /// Cells of the velocity grid.
+    pub voxels: u32,
+    /// Pressure solves, warm-up included.
+    pub steps: u32,
+    pub warnings: Vec<String>,
+    pub seconds: Seconds,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Seconds {
+    /// Opening the device and compiling shaders.
+    pub startup: f64,
+    /// Simulating, or reading files.
+    pub simulate: f64,
+    /// Framing, lighting and motion vectors.
+    pub bake: f64,
+    /// Packing, encoding and writing.
+    pub export: f64,
+}
+
+impl Report {
+    pub(super) fn new(gpu: &Gpu, producer: &Producer, warnings: &[Warning], seconds: Seconds) -> Self {
+        let (voxels, steps) =
+            if let Producer::Simulation(takes) = producer { (takes.cells, takes.steps) } else { (0, 0) };
+        Self {
+            adapter: gpu.name().to_owned(),
+            voxels,
+            steps,
+            warnings: warnings.iter().map(Warning::to_string).collect(),
+            seconds,
+        }
+    }
+}
+
+impl Baked {
+    /// Writes the sheets and all that goes beside them, and adds the time and any warnings to the report.
+    pub fn export(&mut self, destination: &Destination, watcher: &mut Watcher) -> Result<Exported> {
+        let (start, report) = (Instant::now(), Mutex::new(&mut *watcher.report));
+        let progress = |share| lock(&report)(Event::Progress(Phase::Writing, share));
+        let exported = export::write(&self.flipbook, &self.resolved, destination, watcher.cancel, &progress)?;
+        let of_source = self.warnings.iter().filter(|warning| !self.flipbook.warnings.contains(warning));
+        self.report.warnings = of_source.chain(&exported.warnings).map(Warning::to_string).collect();
+        self.report.seconds.export += start.elapsed().as_secs_f64();
+        Ok(exported)
+    }
+}
+
+impl Pipeline {
+    /// Writes the raw fields as `STEM_0001.vdb` and on: `frames` files, or one for each cell, evenly over the duration.
+    /// A sequence of that stem which is already there is replaced.
+    pub fn simulate_to(
+        &self,
+        preset: &Preset,
+        folder: &Path,
+        stem: &str,
+        frames: Option<u32>,
+        watcher: &mut Watcher,
+    ) -> Result<Vec<PathBuf>> {
+        let destination = Destination::new(folder, stem)?;
+        let gpu = &self.gpu;
+        let even = Sequence { duration: preset.sequence.duration, ..Sequence::default() };
+        let plan =
+            Plan::new(&even, frames.map(|frames| glam::uvec2(frames, 1)).or(preset.flipbook.grid), Supply::Continuous);
+        let (resolution, cancel) = (sizes::resolution(gpu, preset), watcher.cancel);
+        let mut frame_at: Box<dyn FnMut(f32) -> Result<_> + Send> = match &preset.source {
+            Source::Simulation(settings) => {
+                let mut simulator = Simulator::new(gpu, settings, resolution, preset.seed)?;
+                Box::new(move |time| {
+                    let frame = simulator.frame_at(time, cancel)?.frame;
+                    Ok((frame, Some(vdb::Velocity { lattice: simulator.cells(), cells: simulator.velocity()? })))
+                })
+            }
+            Source::Noise(settings) => {
+                let modeller = Modeller::new(gpu, settings, resolution, preset.seed)?;
+                Box::new(move |time| Ok((modeller.frame_at(time)?.frame, None)))
+            }
+            Source::Vdb(_) => bail!("this effect comes from VDB files already, so there is nothing to simulate"),
+        };
+        destination.create()?;
+        let path_of = |index: usize| folder.join(format!("{stem}_{:04}.vdb", index + 1));
+        let count = plan.moments.len();
+        let made = plan.moments.iter().enumerate().map(|(index, &time)| {
+            watcher.progress(Phase::Simulating, index as f32 / count as f32)?;
+            let (frame, velocity) = frame_at(time)?;
+            anyhow::Ok((index, frame.halves(gpu)?, frame, velocity))
+        });
+        // Frames are made one at a time and in order, and encoded on every core meanwhile.
+        let written = made.par_bridge().map(|made| {
+            let (index, halves, frame, velocity) = made?;
+            vdb::write(&path_of(index), &frame, &halves, velocity.as_ref(), count as f32 / plan.duration)
+        });
+        written.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(crate::files::Aside::commit)?;
+        // What is left of a longer export would be read back as part of this one.
+        for stale in (count..).map(path_of).take_while(|path| path.exists()) {
+            std::fs::remove_file(&stale).with_context(|| format!("cannot remove {}", stale.display()))?;
+        }
+        Ok((0..count).map(path_of).collect())
+    }
+}

@@ -1,0 +1,33 @@
+//! What "automatic" means on a given adapter.
+
+use crate::gpu::Gpu;
+use crate::preset::{Preset, Source};
+use crate::volume::Budget;
+
+/// On a software adapter, a flipbook of up to this many cells still gets the larger of its two cell sizes.
+const FEW_CELLS: usize = 8;
+
+/// Density voxels along the longest side. For VDB files it is a limit: smaller ones keep their own voxels.
+pub fn resolution(gpu: &Gpu, preset: &Preset) -> u32 {
+    preset.resolution.unwrap_or(match (&preset.source, gpu.is_software()) {
+        (Source::Vdb(_), true) => 128,
+        (Source::Vdb(_), false) => 512,
+        (_, true) => 64,
+        (_, false) => 256,
+    })
+}
+
+/// A cell's longer side in pixels, for a flipbook of `cells`.
+pub fn cell_side(gpu: &Gpu, cells: usize) -> u32 {
+    match gpu.is_software() {
+        true if cells > FEW_CELLS => 64,
+        true => 128,
+        false => 256,
+    }
+}
+
+/// Files are read again more cheaply than a simulation is run again, so they get no main memory.
+pub fn budget(gpu: &Gpu, source: &Source) -> Budget {
+    let device = if gpu.is_software() { 128 << 20 } else { 1536 << 20 };
+    Budget { device, host: if matches!(source, Source::Vdb(_)) { 0 } else { 6 << 30 } }
+}

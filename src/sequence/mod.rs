@@ -1,0 +1,10 @@
+//! From a source's frames to the cells' volumes: time, loops, endings and framing.
+
+pub mod blend;
+mod framing;
+mod plan;
+#[cfg(test)]
+mod tests;
+
+pub use framing::{FAINTEST_FRAMED, Layout};
+pub use plan::{Plan, Recipe, Supply, Take};

@@ -1,0 +1,91 @@
+use glam::{UVec2, UVec3, Vec2, Vec3};
+use proptest::prelude::*;
+
+use super::*;
+use crate::cell::Window;
+use crate::preset::Curve;
+use crate::preset::flipbook::{AutoFraming, Flipbook, Framing, Pivot};
+use crate::preset::sequence::Sequence;
+use crate::volume::{Frame, Lattice};
+
+fn position(plan: &Plan, take: Take) -> f32 {
+    plan.moments[take.moment] + take.onward
+}
+
+#[test]
+fn files_get_a_cell_each_up_to_64() {
+    let plan = |count| Plan::new(&Sequence::default(), None, Supply::Files { count, rate: 25.0 });
+    assert_eq!((plan(1).grid, plan(1).moments), (UVec2::ONE, vec![0.0]));
+    let seven = plan(7);
+    assert_eq!(seven.grid, UVec2::new(4, 2));
+    assert!(
+        (0..7)
+            .map(|moment| Recipe { take: Take { moment, onward: 0.0 }, outgoing: None, ending: 0.0 })
+            .eq(seven.recipes)
+    );
+    let long = plan(200);
+    assert_eq!((long.recipes.len(), long.duration, long.moments.last()), (64, 8.0, Some(&199.0)));
+}
+
+#[test]
+fn a_time_curve_gives_the_start_more_cells_and_the_ending_reaches_nothing() {
+    let time_curve = Curve::Keys(vec![(0.0, 0.0), (0.5, 0.25), (1.0, 1.0)]);
+    let plan = Plan::new(&Sequence { time_curve, ..Sequence::default() }, None, Supply::Continuous);
+    assert_eq!(plan.moments.iter().filter(|&&time| time <= 0.5).count(), 32);
+    assert!(plan.moments[0] > 0.0 && plan.moments[63] == 2.0);
+    assert!(plan.recipes[43].ending == 0.0 && plan.recipes[62].ending < 1.0 && plan.recipes[63].ending == 1.0);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn a_loop_goes_on_from_its_last_cell_by_one_even_step(columns in 2..9_u32, rows in 1..9_u32, overlap in 0.1..1.0_f32, files in 20..90_usize) {
+        let settings = Sequence { looping: true, overlap, ..Sequence::default() };
+        for supply in [Supply::Continuous, Supply::Files { count: files, rate: 30.0 }] {
+            let plan = Plan::new(&settings, Some(UVec2::new(columns, rows)), supply);
+            let (outgoing, progress) = plan.recipes[0].outgoing.unwrap();
+            let step = position(&plan, plan.recipes[1].take) - position(&plan, plan.recipes[0].take);
+            let seam = position(&plan, outgoing) - position(&plan, plan.recipes.last().unwrap().take);
+            // Snapping to files moves each of two steps by up to an eighth.
+            prop_assert!(progress == 0.0 && (seam / step - 1.0).abs() <= 0.26, "{seam} against {step}");
+            prop_assert!(plan.recipes.iter().flat_map(Recipe::moments).all(|moment| moment < plan.moments.len()));
+        }
+    }
+
+    #[test]
+    fn framing_holds_every_frame_and_fills_the_cell(width in 0.1..9.0_f32, height in 0.1..9.0_f32, zoom: bool, base: bool) {
+        let seen: Vec<_> = [0.2, 0.5, 1.0].map(|grown| Some(Window { centre: Vec2::Y * grown, size: Vec2::new(width, height) * grown })).into();
+        let framing = Framing::Auto(AutoFraming { zoom, pivot: if base { Pivot::Base } else { Pivot::Centre } });
+        let layout = Layout::new(&Flipbook { framing, ..Flipbook::default() }, &seen, 128).unwrap();
+        let usable = (layout.cell - 2 * layout.margin).as_vec2() / layout.cell.as_vec2();
+        let reach = |(seen, window): (&Option<Window>, &Window)| {
+            let seen = seen.unwrap();
+            ((seen.centre - window.centre).abs() * 2.0 + seen.size) / (window.size * usable)
+        };
+        let furthest = seen.iter().zip(&layout.windows).map(reach).fold(Vec2::ZERO, Vec2::max).max_element();
+        prop_assert!((0.9..=1.0).contains(&furthest), "{furthest}");
+        prop_assert_eq!(zoom, layout.windows[0].size.x < layout.windows[2].size.x);
+    }
+}
+
+#[test]
+fn blends_keep_values_whatever_the_gain_and_sweep_upward() {
+    let gpu = crate::gpu::for_tests();
+    let lattice = Lattice { origin: Vec3::ZERO, voxel: 1.0, size: UVec3::new(9, 40, 3) };
+    let smoke = Frame { gain: Vec3::splat(4.0), ..Frame::from_fn(lattice, false, |_| Vec3::X * 0.25) };
+    let fire = Frame::from_fn(lattice, true, |_| Vec3::new(3.0, 1.0, 0.5));
+    let dense = |frame: anyhow::Result<Frame>| frame.unwrap().to_dense(&gpu).unwrap();
+    assert!(
+        dense(blend::between(&gpu, &smoke, &fire, 0.25, None))
+            .iter()
+            .all(|&value| value == Vec3::new(1.5, 0.25, 0.125))
+    );
+
+    let swept = |progress| {
+        dense(blend::between(&gpu, &smoke, &fire, progress, Some(blend::Sweep::across(UVec3::ZERO, lattice.size))))
+    };
+    assert!(swept(0.0).iter().all(|value| value.x == 1.0) && swept(1.0).iter().all(|value| value.x == 3.0));
+    assert_eq!((swept(0.5)[0].x, swept(0.5)[9 * 39].x), (3.0, 1.0));
+    assert!(dense(blend::eroded(&gpu, &fire, 1.0)).iter().all(|value| value.x == 0.0 && value.z == 0.0));
+}

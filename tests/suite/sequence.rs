@@ -1,0 +1,107 @@
+//! Loops, endings, framing and walls, judged on the exported files.
+
+use std::path::Path;
+
+use glam::Vec4;
+use sixway::picture::Picture;
+
+use crate::program::{read_cells, sixway};
+
+type Cells = Vec<Picture<Vec4>>;
+
+/// A small puff that is stirred where it stands.
+const PUFF: &str = "(resolution: 24, look: (extinction: 6), flipbook: (cell: (32, 32), quality: Draft),
+    sequence: (duration: 1.2, looping: true),
+    source: Simulation(size: (2, 2, 2), warm_up: 1.5, buoyancy: 0, decay: 1.5, erosion: 0.3, solver: (rate: 15),
+        emitters: [(body: (shape: Sphere(radius: 0.45), position: (0, 1, 0)), grip: 0, noise: (size: 0.3, roughness: 0.2, pace: 1))],
+        forces: [(kind: Turbulence(strength: 2, size: 0.5, pace: 1)), (kind: Drag(strength: 2))]))";
+
+/// Lightmap A's cells, premultiplied, and the warnings.
+fn bake(options: &str) -> (Cells, String) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("puff.ron"), PUFF).unwrap();
+    let report = sixway(folder.path(), &format!("bake puff.ron -o . --json {options}"));
+    let warnings = serde_json::from_str::<serde_json::Value>(&report).unwrap()["warnings"].to_string();
+    let cells = read_cells(&folder.path().join(Path::new("puff.json")), "a");
+    (cells.iter().map(|cell| cell.map(|texel| (texel * texel.w).with_w(texel.w))).collect(), warnings)
+}
+
+fn change(from: &Picture<Vec4>, to: &Picture<Vec4>) -> f32 {
+    from.pixels.iter().zip(&to.pixels).map(|(a, b)| a.distance_squared(*b)).sum::<f32>().sqrt()
+}
+
+fn coverage(cell: &Picture<Vec4>) -> f32 {
+    cell.pixels.iter().map(|texel| texel.w).sum()
+}
+
+fn contrast(cell: &Picture<Vec4>) -> f32 {
+    cell.pixels.array_windows().map(|[a, b]| (a - b).abs().element_sum()).sum()
+}
+
+fn extremes(cells: &Cells, measure: fn(&Picture<Vec4>) -> f32) -> (f32, f32) {
+    cells.iter().map(measure).fold((f32::MAX, 0.0), |(low, high), value| (low.min(value), high.max(value)))
+}
+
+fn peak_opacity(cell: &Picture<Vec4>) -> f32 {
+    cell.pixels.iter().fold(0.0, |peak, texel| peak.max(texel.w))
+}
+
+#[test]
+fn a_loop_has_no_seam_no_ghosting_and_no_repeat() {
+    // Fifteen cells against eighteen steps, so that cells and steps never line up.
+    let (looped, _) = bake("--grid 3x5 --view 0,1,2");
+    let count = looped.len();
+    let mut steps: Vec<_> = (0..count).map(|index| change(&looped[index], &looped[(index + 1) % count])).collect();
+    let seam = steps[count - 1];
+    steps.sort_by(f32::total_cmp);
+    let median = steps[count / 2];
+    assert!((0.8..=1.2).contains(&(seam / median)) && steps[0] > 0.5 * median, "{seam} among {steps:?}");
+    assert!((0..count).all(|index| change(&looped[index], &looped[(index + count / 2) % count]) > 2.0 * median));
+
+    let (plain, _) = bake("--grid 4x4 --view 0,1,2 --set sequence=(duration:1.92,ending:0)");
+    for measure in [coverage, contrast] {
+        let (ours, natural) = (extremes(&looped, measure), extremes(&plain, measure));
+        assert!(ours.0 >= 0.9 * natural.0 && ours.1 <= 1.1 * natural.1, "{ours:?} against {natural:?}");
+    }
+}
+
+#[test]
+fn a_one_shot_fills_its_cells_and_ends_on_nothing() {
+    let (cells, warnings) = bake("--grid 3x3 --cell 48 --set sequence.looping=false --set source.warm_up=0");
+    let (last, others) = cells.split_last().unwrap();
+    assert!(
+        peak_opacity(last) == 0.0 && others.iter().all(|cell| peak_opacity(cell) > 0.02) && warnings == "[]",
+        "{warnings}"
+    );
+    let used = |line_of: fn(usize) -> usize| {
+        let seen = cells.iter().flat_map(|cell| cell.pixels.iter().enumerate()).filter(|(_, texel)| texel.w > 0.02);
+        let lines: std::collections::BTreeSet<_> = seen.map(|(index, _)| line_of(index)).collect();
+        assert!(lines.first() >= Some(&2) && lines.last() < Some(&46), "smoke in the margin");
+        lines.len() as f32 / 44.0
+    };
+    assert!(used(|index| index % 48).max(used(|index| index / 48)) >= 0.9);
+}
+
+#[test]
+fn smoke_at_a_wall_fades_or_is_reported() {
+    let at_the_wall = "--grid 2x1 --view 1,1,2 --set sequence=(duration:0.2,ending:0) --set source.warm_up=0 \
+        --set source.emitters.0.body.position.x=0.9 --set source.emitters.0.smoke=0.3";
+    let steepest = |cells: &Cells| cells[1].pixels.array_windows().fold(0.0_f32, |most, [a, b]| most.max(a.w - b.w));
+    let (cut, warnings) = bake(&format!("{at_the_wall} --set source.walls.fade=0"));
+    assert!(warnings.contains("right side") && warnings.contains("frame 0"), "{warnings}");
+    let (faded, warnings) = bake(&format!("{at_the_wall} --set source.walls.fade=0.2"));
+    assert!(warnings == "[]" && steepest(&faded) < 0.6 * steepest(&cut), "{warnings}");
+}
+
+#[test]
+fn the_camera_turns_around_the_effect() {
+    let middle = |yaw: i32| {
+        let options = "--grid 1x1 --view 0,1,2 --set sequence=(duration:0.1) --set source.warm_up=0";
+        let (cells, _) =
+            bake(&format!("{options} --set source.emitters.0.body.position.z=0.4 --set flipbook.camera.yaw={yaw}"));
+        let columns = cells[0].pixels.iter().enumerate().map(|(index, texel)| ((index % 32) as f32 + 0.5) * texel.w);
+        columns.sum::<f32>() / coverage(&cells[0]) / 16.0 - 1.0
+    };
+    // From +x, what was near the camera stands to the left. The emitter's rough edge shifts it by a few centimetres.
+    assert!((middle(90) + 0.4).abs() < 0.1 && (middle(-90) - 0.4).abs() < 0.1);
+}
