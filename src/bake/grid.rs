@@ -3,13 +3,11 @@
 use glam::{Mat4, Quat, UVec3, Vec3};
 
 use crate::gpu_struct;
-use crate::volume::{BRICK, Frame, Lattice};
+use crate::volume::{BRICK, Frame};
 
 /// Voxels up to this many pixels wide are left as they are. Beyond it, trilinear facets begin to show.
 const WIDEST_VOXEL: f32 = 2.7;
 const MOST_REFINEMENT: u32 = 4;
-/// Refinement never takes a lattice past this many voxels.
-const MOST_REFINED_VOXELS: f32 = (320 * 320 * 320) as f32;
 
 gpu_struct! {
     pub struct Placement in "bake/placement" {
@@ -56,10 +54,15 @@ impl Grid {
         Self { origin, voxel, size, to_lattice, refinement, resampled }
     }
 
-    /// The refinement that hides a lattice's voxels from pixels of this size, in metres.
-    pub fn refinement(lattice: &Lattice, pixel: f32) -> u32 {
-        let affordable = (MOST_REFINED_VOXELS / lattice.size.as_vec3().element_product()).cbrt() as u32;
-        ((lattice.voxel / pixel / WIDEST_VOXEL).ceil() as u32).min(affordable).clamp(1, MOST_REFINEMENT)
+    /// As `around`, refined until pixels of this size, in metres, no longer show the lattice, or until it would have
+    /// more than `most_voxels`.
+    pub fn for_pixels(frame: &Frame, rotation: Quat, pixel: f32, most_voxels: u32) -> Self {
+        let plain = Self::around(frame, rotation, 1);
+        let affordable = (most_voxels as f32 / plain.size.as_vec3().element_product()).cbrt() as u32;
+        match ((plain.voxel / pixel / WIDEST_VOXEL).ceil() as u32).min(affordable).min(MOST_REFINEMENT) {
+            0 | 1 => plain,
+            refinement => Self::around(frame, rotation, refinement),
+        }
     }
 
     /// For filling it from the frame.

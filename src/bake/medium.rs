@@ -192,7 +192,7 @@ impl Stores {
 /// because a sampler's rounding depends on it.
 fn room_for(lattice: &Lattice, grid: &Grid, source: &Grid) -> UVec3 {
     let whole = lattice.bricks() * BRICK + BRICK;
-    let step = (whole.max_element() / if grid.resampled { 8 } else { 4 }).clamp(16, 136);
+    let step = (whole.max_element() * grid.refinement / if grid.resampled { 6 } else { 4 }).clamp(16, 136);
     let room = grid.size.max(source.size).map(|side| side.next_multiple_of(step));
     if grid.resampled { room } else { room.min(whole).max(grid.size) }
 }

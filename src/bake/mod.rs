@@ -8,6 +8,8 @@ mod grid;
 mod medium;
 mod sampling;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use anyhow::{Result, ensure};
@@ -78,12 +80,17 @@ impl Baker {
         let sound = window.centre.is_finite() && window.size.is_finite() && window.size.cmpgt(Vec2::ZERO).all();
         ensure!(sound, "the cell's window is {} by {} m. Give it a size above 0", window.size.x, window.size.y);
         let pixel = (window.size / pixels.as_vec2()).max_element();
-        let grid = Grid::around(frame, shot.camera.rotation(), Grid::refinement(&frame.lattice, pixel));
+        let grid = Grid::for_pixels(frame, shot.camera.rotation(), pixel, self.most_refined_voxels());
         let mut batch = self.gpu.batch();
         let medium = self.stores.prepare(&mut batch, frame, &grid, &shot.look, shot.extinction, beam)?;
         let rays = rays_across(pixel / grid.voxel, shot.quality);
         let sampling = Sampling { normals: shot.normals, ..Sampling::new(&shot.look, pixels, rays, budget) };
         self.darkroom.expose(batch, &medium, &Lens::orthographic(&grid, window, pixels), sampling)
+    }
+
+    /// On a graphics card, 1.7 GB of working memory. On the processor, about a second's work.
+    fn most_refined_voxels(&self) -> u32 {
+        if self.gpu.is_software() { 1 << 23 } else { 1 << 26 }
     }
 
     fn check_picture(&self, pixels: UVec2) -> Result<()> {

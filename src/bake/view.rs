@@ -17,6 +17,8 @@ use crate::volume::Frame;
 const TRUE_EFFORT: u32 = 2;
 /// The live view's steps towards the sun double in length every dozen.
 const LIVE_STRIDE_GROWTH: f32 = 0.06;
+/// The live view refines up to this many times fewer voxels than a cell does.
+const LIVE_THRIFT: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sun {
@@ -48,11 +50,12 @@ impl Baker {
     pub fn view(&mut self, frame: &Frame, view: &LiveView) -> Result<Pending<Picture<Vec4>>> {
         let LiveView { pixels, sun, ambient, .. } = *view;
         self.check_picture(pixels)?;
-        let grid = Grid::around(frame, Quat::IDENTITY, 1);
+        let pixel = 2.0 * (view.field_of_view / 2.0).tan() / pixels.y as f32;
+        let distance = view.eye.distance(frame.lattice.origin + frame.lattice.extent() / 2.0);
+        let grid = Grid::for_pixels(frame, Quat::IDENTITY, pixel * distance, self.most_refined_voxels() / LIVE_THRIFT);
         let beam = sun.beam(LIVE_STRIDE_GROWTH)?;
         let mut batch = self.gpu.batch();
         let medium = self.stores.prepare(&mut batch, frame, &grid, &view.look, view.extinction, Some(beam))?;
-        let pixel = 2.0 * (view.field_of_view / 2.0).tan() / pixels.y as f32;
         let corner = (pixels.as_vec2() * Vec2::new(-0.5, 0.5) * pixel).extend(-1.0);
         let lens = Lens {
             origins: Mat3::from_cols(Vec3::ZERO, Vec3::ZERO, (view.eye - grid.origin) / grid.voxel),
