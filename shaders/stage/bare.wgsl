@@ -1,0 +1,29 @@
+// One cell or the whole sheet under one sun, pixel for pixel.
+// import stage/sprite
+
+struct Bare {
+    // Towards the sun: x right, y up, z away from the viewer.
+    towards: vec3f,
+    intensity: f32,
+    size: vec2u,
+    // Below 0 for the whole sheet.
+    frame: f32,
+    first_row: u32,
+}
+
+var<uniform> bare: Bare;
+var strip: texture_storage_2d<rgba32float, write>;
+
+@compute @workgroup_size(16, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= textureDimensions(strip)) {
+        return;
+    }
+    let place = (vec2f(id.xy + vec2u(0u, bare.first_row)) + 0.5) / vec2f(bare.size);
+    var taps = Taps(place, place, 0.0, 0.0);
+    if bare.frame >= 0.0 {
+        taps = taps_at(bare.frame, place, 0.0);
+    }
+    let maps = maps_at(taps, blended(sheet_a, taps), 1.0);
+    textureStore(strip, id.xy, composed(maps, bare.intensity * direct(maps, bare.towards)));
+}

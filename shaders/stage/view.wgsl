@@ -1,0 +1,68 @@
+// What one frame shows: the camera, the background and the cards.
+
+// Pixels along a tile's side.
+const TILE = 16u;
+
+struct View {
+    eye: vec3f,
+    exposure: f32,
+    // One card ahead: from one pixel to the next, and the picture's top left corner.
+    pixel_right: vec3f,
+    card_count: u32,
+    pixel_down: vec3f,
+    // The solids that the camera can see.
+    visible: u32,
+    corner: vec3f,
+    background: u32,
+    top: vec3f,
+    sky_turn: f32,
+    horizon: vec3f,
+    sky_intensity: f32,
+    // A sphere that holds the effect at all times.
+    effect_centre: vec3f,
+    effect_radius: f32,
+    subtractive_colour: vec3f,
+    softness: f32,
+    tiles: vec2u,
+    // A tile has a word of bits for the solids, then words for the cards.
+    tile_words: u32,
+    // Texels along a cell's width; 0 without mipmaps.
+    mipmap_texels: f32,
+    ground_reach: f32,
+    ground_grid: f32,
+    shadow_distance: f32,
+    // Multiplies the probes' linear terms on the smoke.
+    probe_contrast: f32,
+    smoke_casts: u32,
+    smoke_receives: u32,
+    // The least that a card's shadow is foreshortened to. At 1 it is a ball's.
+    shadow_squash: f32,
+}
+
+struct Quad {
+    centre: vec3f,
+    frame: f32,
+    right: vec3f,
+    width: f32,
+    up: vec3f,
+    height: f32,
+    // Away from the viewer.
+    back: vec3f,
+    fade: f32,
+}
+
+// A probe's constant and linear terms at a card's corner, the latter along the card's own axes.
+struct CornerLight {
+    constant: vec3f,
+    linear: mat3x3f,
+    occlusion: vec4f,
+}
+
+var<uniform> view: View;
+// Nearest first.
+var<storage> cards: array<Quad>;
+
+// Through a place in the picture, and one card deep: so a distance along it is a depth.
+fn heading_at(place: vec2f) -> vec3f {
+    return view.corner + place.x * view.pixel_right + place.y * view.pixel_down;
+}

@@ -1,0 +1,169 @@
+//! Draws the stage off screen.
+
+use anyhow::{Result, ensure};
+use glam::{UVec2, UVec3, Vec4};
+
+use super::baking::{Baked, Probe, Recipe};
+use super::effect::{self, Quad};
+use super::finish::Targets;
+use super::scene::{Cast, SOLIDS};
+use super::shading::{Sprite, Tables};
+use super::shadow_map::ShadowMap;
+use super::shadow_views::Plan;
+use super::sky::Sky;
+use super::view::{CornerLight, View};
+use super::{Camera, Moment, Sheets};
+use crate::cell::{Half4, widen};
+use crate::gpu::{Bindings, Gpu, HALF4, Texture};
+use crate::picture::Picture;
+use crate::preset::material::Material;
+use crate::preset::stage::{EffectKind, LIGHT_LIMIT, LightMode, PARTICLE_LIMIT, Stage};
+
+/// Pixels along either side of the picture. Every device has textures this large.
+pub const PICTURE_LIMIT: u32 = 8192;
+/// Texels along each side of a lamp's picture of the smoke.
+const SMOKE_SHADOW_SIDE: u32 = 256;
+
+/// Whether the picture depends on `Moment::seconds`.
+pub fn is_animated(stage: &Stage) -> bool {
+    let mut live = stage.lights.iter().filter(|light| light.enabled && light.mode != LightMode::Baked);
+    matches!(stage.effect.kind, EffectKind::Particles(_)) || live.any(|light| light.orbit != 0.0 || light.flicker > 0.0)
+}
+
+/// Keeps what can be kept from frame to frame: the baked light, the shadow maps and the targets.
+pub struct Renderer {
+    gpu: Gpu,
+    tables: Tables,
+    sky: Sky,
+    baked: Option<Baked>,
+    bakes: u64,
+    shadow_map: ShadowMap,
+    smoke_shadows: Texture,
+    cards: wgpu::Buffer,
+    corner_lights: wgpu::Buffer,
+    solid_probes: wgpu::Buffer,
+    tiles: wgpu::Buffer,
+    targets: Targets,
+}
+
+impl Renderer {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let buffer = |label, count: usize, bytes: usize| gpu.buffer(label, (count * bytes) as u64);
+        let smoke_size = UVec2::splat(SMOKE_SHADOW_SIDE).extend(LIGHT_LIMIT as u32);
+        let renderer = Self {
+            gpu: gpu.clone(),
+            tables: Tables::new(gpu),
+            sky: Sky::new(gpu),
+            baked: None,
+            bakes: 0,
+            shadow_map: ShadowMap::new(gpu)?,
+            smoke_shadows: gpu.texture_3d("smoke shadows", smoke_size, HALF4),
+            cards: buffer("cards", PARTICLE_LIMIT as usize, size_of::<Quad>()),
+            corner_lights: buffer("corner lights", 4 * PARTICLE_LIMIT as usize, size_of::<CornerLight>()),
+            solid_probes: buffer("solid probes", SOLIDS, size_of::<Probe>()),
+            tiles: gpu.buffer("tiles", 0),
+            targets: Targets::new(gpu, UVec2::ONE),
+        };
+        gpu.prepare("stage/");
+        gpu.check()?;
+        Ok(renderer)
+    }
+
+    /// How often the lightmap and the probes have been baked. Only a change to something static adds to it.
+    pub fn bakes(&self) -> u64 {
+        self.bakes
+    }
+
+    /// Queues one frame, and returns the picture: sRGB codes in `Rgba8Unorm`. It is the same texture until the size
+    /// changes. The sheets must be on this renderer's device.
+    pub fn render(&mut self, sheets: &Sheets, stage: &Stage, material: &Material, moment: Moment, size: UVec2) -> Result<&Texture> {
+        ensure!(
+            size.min_element() >= 1 && size.max_element() <= PICTURE_LIMIT,
+            "cannot draw the stage at {} by {} pixels: each side must be from 1 to {PICTURE_LIMIT}",
+            size.x,
+            size.y
+        );
+        let gpu = &self.gpu;
+        self.sky.update(gpu, &stage.ambient)?;
+        self.tables.update(sheets, material);
+        let cast = Cast::new(stage, material.pipeline);
+        let unmoving = cast.baked();
+        let recipe = Recipe::new(stage, &unmoving);
+        let baked = match self.baked.take().filter(|baked| baked.recipe == recipe) {
+            Some(baked) => baked,
+            None => {
+                self.bakes += 1;
+                Baked::new(gpu, recipe, &unmoving, &self.sky)?
+            }
+        };
+        let baked = self.baked.insert(baked);
+
+        let camera = Camera::new(&stage.camera, size.as_vec2());
+        let layout = effect::lay_out(&stage.effect, &sheets.facts, material, &camera, moment);
+        let scene = cast.live(moment.seconds, layout.fire);
+        let plan = Plan::new(&cast, &scene, &stage.shadows, &camera);
+        let view = View::new(stage, material, sheets, &camera, &layout, &scene);
+        gpu.queue.write_buffer(&self.cards, 0, bytemuck::cast_slice(&layout.quads));
+        let tile_words = view.tiles.extend(view.tile_words);
+        let tile_bytes = 4 * u64::from(tile_words.element_product());
+        if self.tiles.size() < tile_bytes {
+            self.tiles = gpu.buffer("tiles", tile_bytes);
+        }
+        if self.targets.shown.size().truncate() != size {
+            self.targets = Targets::new(gpu, size);
+        }
+
+        let mut batch = gpu.batch();
+        let sprite = batch.uniform(&Sprite::new(sheets, material));
+        let uniforms: &Bindings = &[
+            ("scene", &batch.uniform(&scene)),
+            ("view", &batch.uniform(&view)),
+            ("probe_layout", &batch.uniform(&baked.layout)),
+            ("shadow_views", &batch.uniform(&plan.views)),
+        ];
+        self.shadow_map.draw(&mut batch, &plan, &cast.props, stage.shadows.resolution, uniforms)?;
+        let resources: &Bindings = &[
+            ("cards", &self.cards),
+            ("corner_lights", &self.corner_lights),
+            ("solid_probes", &self.solid_probes),
+            ("tiles", &self.tiles),
+            ("probes", &baked.probes),
+            ("places", &baked.places),
+            ("bricks", &baked.bricks),
+            ("lightmap", &baked.lightmap),
+            ("sky", &self.sky.seen),
+            ("sky_sampler", &self.sky.sampler),
+            ("shadow_map", &self.shadow_map.view),
+            ("shadow_sampler", &self.shadow_map.sampler),
+            ("smoke_shadows", &self.smoke_shadows),
+            ("picture", &self.targets.linear),
+        ];
+        let bindings = [uniforms, resources, &self.tables.bindings(sheets, &sprite)].concat();
+        batch.run("stage/prepare:blend_probes", UVec3::new(SOLIDS as u32 + 4 * view.card_count, 1, 1), &bindings);
+        batch.run("stage/prepare:fill_tiles", tile_words, &bindings);
+        if stage.effect.cast_shadows && scene.present != 0 {
+            batch.run("stage/smoke_shadow", self.smoke_shadows.size().with_z(scene.lamp_count), &bindings);
+        }
+        batch.run("stage/draw", size.extend(1), &bindings);
+        self.targets.finish(&mut batch, stage);
+        batch.submit()?;
+        Ok(&self.targets.shown)
+    }
+
+    /// The last frame as it is shown: sRGB codes, all opaque.
+    pub fn read(&self) -> Result<Picture<[u8; 4]>> {
+        self.fetch(&self.targets.shown)
+    }
+
+    /// The last frame in linear light: after the exposure, and before bloom and tone mapping.
+    pub fn read_linear(&self) -> Result<Picture<Vec4>> {
+        Ok(self.fetch::<Half4>(&self.targets.linear)?.map(|&texel| widen(texel)))
+    }
+
+    fn fetch<T: bytemuck::Pod>(&self, texture: &Texture) -> Result<Picture<T>> {
+        let mut batch = self.gpu.batch();
+        let readback = batch.read_texture(texture);
+        batch.submit()?;
+        Ok(Picture { size: texture.size().truncate(), pixels: readback.wait()? })
+    }
+}

@@ -1,0 +1,143 @@
+//! Works out how each light sees the casters.
+
+use bytemuck::Zeroable;
+use glam::camera::rh::{proj::directx, view::look_to_mat4};
+use glam::{Mat4, UVec2, Vec2, Vec3};
+
+use super::Camera;
+use super::camera::facing;
+use super::scene::{Cast, Lamp, Role, Scene};
+use crate::gpu_struct;
+use crate::preset::stage::{LIGHT_LIMIT, LightKind, Prop, ShadowFilter, ShadowMaps};
+
+/// Texels around a lamp's view that the widest filter can reach.
+const GUARD: f32 = 3.0;
+/// A lamp's near plane, in cards.
+const NEAR: f32 = 0.02;
+/// URP widens both biases by this for soft shadows.
+const SOFT_BIAS: f32 = 2.5;
+const CUBE_FACES: [Vec3; 6] = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z];
+
+gpu_struct! {
+    #[derive(PartialEq)]
+    pub struct ShadowView in "stage/shadow_views" {
+        to_clip: Mat4,
+        corner: Vec2,
+        side: f32,
+        lamp: u32,
+        depth_bias: f32,
+        normal_bias: f32,
+        pancakes: u32,
+        _padding: u32,
+    }
+}
+
+gpu_struct! {
+    pub struct ShadowViews in "stage/shadow_views" {
+        views: [ShadowView; 6 * LIGHT_LIMIT],
+        first: [i32; LIGHT_LIMIT],
+    }
+}
+
+/// One view to draw.
+#[derive(Clone, PartialEq)]
+pub struct Shot {
+    /// Its place in `ShadowViews::views`.
+    pub number: u32,
+    pub view: ShadowView,
+    /// The numbers of the solids that it shows.
+    pub casters: Vec<usize>,
+}
+
+pub struct Plan {
+    pub views: ShadowViews,
+    /// For the sun's layer, and for the lamps'.
+    pub layers: [Vec<Shot>; 2],
+}
+
+impl Plan {
+    pub fn new(cast: &Cast, scene: &Scene, maps: &ShadowMaps, camera: &Camera) -> Self {
+        let mut views = ShadowViews { first: [-1; LIGHT_LIMIT], ..ShadowViews::zeroed() };
+        let mut layers = [Vec::new(), Vec::new()];
+        let lights = cast.live_roles().zip(&scene.lamps).enumerate().filter(|(_, (role, _))| role.casts_live_shadows());
+        let mut lights: Vec<_> =
+            lights.map(|(number, (role, lamp))| (number, role, lamp, casters(&cast.props, role, lamp))).collect();
+        lights.retain(|(.., casters)| !casters.is_empty());
+
+        let tiles: usize = lights.iter().map(|(_, role, lamp, _)| headings(role, lamp).len()).sum();
+        let columns = ((tiles as f32).sqrt().ceil() as u32).max(2);
+        let tile = maps.resolution / columns;
+        for (number, role, lamp, casters) in lights {
+            let first = layers[0].len() + layers[1].len();
+            views.first[number] = first as i32;
+            let is_sun = role.light.kind == LightKind::Directional;
+            let (frusta, texel) = if is_sun { sun_view(lamp, maps, camera) } else { lamp_views(role, lamp, tile) };
+            let shadows = &role.light.shadows;
+            let texel = texel * if shadows.filter == ShadowFilter::Soft { SOFT_BIAS } else { 1.0 };
+            let side = if is_sun { 1.0 } else { tile as f32 / maps.resolution as f32 };
+            let has_normal_bias = frusta.len() == 1;
+            let layer = &mut layers[usize::from(!is_sun)];
+            for (slot, to_clip) in (first..).zip(frusta) {
+                let place = layer.len() as u32;
+                let view = ShadowView {
+                    to_clip,
+                    corner: side * UVec2::new(place % columns, place / columns).as_vec2(),
+                    side,
+                    lamp: number as u32,
+                    depth_bias: texel * shadows.bias,
+                    normal_bias: if has_normal_bias { texel * shadows.normal_bias } else { 0.0 },
+                    pancakes: (is_sun && maps.pancaking).into(),
+                    _padding: 0,
+                };
+                views.views[slot] = view;
+                layer.push(Shot { number: slot as u32, view, casters: casters.clone() });
+            }
+        }
+        Self { views, layers }
+    }
+}
+
+fn casters(props: &[Prop], role: &Role, lamp: &Lamp) -> Vec<usize> {
+    let reach = role.light.kind.range().unwrap_or(f32::INFINITY);
+    let casts = |prop: &Prop| {
+        let is_near = prop.position.distance(lamp.position) - prop.size.length() / 2.0 < reach;
+        prop.enabled && prop.cast_shadows && is_near && !(prop.is_static && role.is_subtractive())
+    };
+    (0..props.len()).filter(|&number| casts(&props[number])).collect()
+}
+
+/// The ways that a lamp looks, each with a tile of its own.
+fn headings(role: &Role, lamp: &Lamp) -> Vec<Vec3> {
+    match role.light.kind {
+        LightKind::Directional => Vec::new(),
+        LightKind::Spot(_) => vec![-lamp.back],
+        _ => CUBE_FACES.to_vec(),
+    }
+}
+
+/// A lamp's matrices, and URP's measure of a texel.
+fn lamp_views(role: &Role, lamp: &Lamp, tile: u32) -> (Vec<Mat4>, f32) {
+    let tile = tile as f32;
+    let slope = match &role.light.kind {
+        LightKind::Spot(spot) => (spot.outer_angle / 2.0).to_radians().tan(),
+        _ => 1.0,
+    };
+    let angle = 2.0 * (slope * tile / (tile - 2.0 * GUARD)).atan();
+    let projection = directx::perspective(angle, 1.0, NEAR, lamp.range + lamp.half_width + lamp.half_height);
+    let matrix = |&heading: &Vec3| projection * look_to_mat4(lamp.position, heading, facing(heading).y_axis);
+    (headings(role, lamp).iter().map(matrix).collect(), lamp.range * slope / tile)
+}
+
+/// One cascade, around the smallest sphere that holds all that the camera sees within the shadow distance.
+fn sun_view(sun: &Lamp, maps: &ShadowMaps, camera: &Camera) -> (Vec<Mat4>, f32) {
+    let rim = maps.distance * Vec2::new(1.0, camera.spread.length()).normalize();
+    let ahead = rim.x.min(maps.distance.powi(2) / (2.0 * rim.x));
+    let radius = rim.distance(ahead * Vec2::X).max(ahead);
+    let texel = 2.0 * radius / maps.resolution as f32;
+    // Whole texels, so that shadows hold still while the camera moves.
+    let axes = facing(sun.back);
+    let centre = axes * (texel * (axes.transpose() * (camera.eye - ahead * camera.axes.z_axis) / texel).round());
+    let near = radius + maps.near_plane_offset;
+    let projection = directx::orthographic(-radius, radius, -radius, radius, 0.0, near + radius);
+    (vec![projection * look_to_mat4(centre + near * sun.back, -sun.back, axes.y_axis)], texel)
+}

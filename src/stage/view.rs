@@ -1,0 +1,106 @@
+//! What one frame shows, in the form that `stage/view` reads.
+
+use glam::{UVec2, Vec3, Vec4};
+
+use super::effect::Layout;
+use super::scene::Scene;
+use super::{Camera, Sheets, sky};
+use crate::gpu_struct;
+use crate::preset::material::{Material, RenderPipeline};
+use crate::preset::stage::{Background, MixedLighting, Stage};
+
+/// Pixels along a tile's side.
+const TILE: u32 = 16;
+/// The checker's two greys.
+const CHECKER: [f32; 2] = [0.1, 0.2];
+/// URP undoes the cosine weight of a probe's linear band, which is two thirds.
+const URP_PROBE_CONTRAST: f32 = 1.5;
+
+gpu_struct! {
+    pub struct View in "stage/view" {
+        eye: Vec3,
+        exposure: f32,
+        pixel_right: Vec3,
+        card_count: u32,
+        pixel_down: Vec3,
+        visible: u32,
+        corner: Vec3,
+        background: u32,
+        top: Vec3,
+        sky_turn: f32,
+        horizon: Vec3,
+        sky_intensity: f32,
+        effect_centre: Vec3,
+        effect_radius: f32,
+        subtractive_colour: Vec3,
+        softness: f32,
+        tiles: UVec2,
+        tile_words: u32,
+        mipmap_texels: f32,
+        ground_reach: f32,
+        ground_grid: f32,
+        shadow_distance: f32,
+        probe_contrast: f32,
+        smoke_casts: u32,
+        smoke_receives: u32,
+        shadow_squash: f32,
+        _padding: u32,
+    }
+}
+
+gpu_struct! {
+    pub struct CornerLight in "stage/view" {
+        constant: Vec3,
+        _padding: f32,
+        linear: [Vec4; 3],
+        occlusion: Vec4,
+    }
+}
+
+impl View {
+    pub fn new(stage: &Stage, material: &Material, sheets: &Sheets, camera: &Camera, layout: &Layout, scene: &Scene) -> Self {
+        let exposure = stage.exposure.exp2();
+        let (background, [top, horizon]) = match &stage.background {
+            Background::Gradient(backdrop) => (0, [backdrop.top.0, backdrop.horizon.0]),
+            Background::Colour(plain) => (0, [plain.colour.0 / exposure; 2]),
+            Background::Sky => (1, [Vec3::ZERO; 2]),
+            Background::Checker => (2, CHECKER.map(|grey| Vec3::splat(grey / exposure))),
+        };
+        let (sky_turn, sky_intensity) = sky::adjustment(&stage.ambient);
+        let pixel = 2.0 * camera.spread / camera.size;
+        let card_count = layout.quads.len() as u32;
+        Self {
+            eye: camera.eye,
+            exposure,
+            pixel_right: pixel.x * camera.axes.x_axis,
+            card_count,
+            pixel_down: -pixel.y * camera.axes.y_axis,
+            // From below, the ground would hide everything.
+            visible: scene.present & !u32::from(camera.eye.y <= 0.0),
+            corner: camera.axes * Vec3::new(-camera.spread.x, camera.spread.y, -1.0),
+            background,
+            top,
+            sky_turn,
+            horizon,
+            sky_intensity,
+            effect_centre: layout.centre,
+            effect_radius: layout.radius,
+            subtractive_colour: match &stage.baking.mixed {
+                MixedLighting::Subtractive(subtractive) => subtractive.shadow_colour.0,
+                MixedLighting::BakedIndirect => Vec3::ZERO,
+            },
+            softness: stage.effect.softness.max(1e-6),
+            tiles: camera.size.as_uvec2().map(|side| side.div_ceil(TILE)),
+            tile_words: 1 + card_count.div_ceil(u32::BITS),
+            mipmap_texels: if material.mipmaps { sheets.cell_size().x as f32 } else { 0.0 },
+            ground_reach: stage.ground.reach,
+            ground_grid: stage.ground.grid,
+            shadow_distance: stage.shadows.distance,
+            probe_contrast: if material.pipeline == RenderPipeline::Urp { URP_PROBE_CONTRAST } else { 1.0 },
+            smoke_casts: stage.effect.cast_shadows.into(),
+            smoke_receives: stage.effect.receive_shadows.into(),
+            shadow_squash: layout.squash,
+            _padding: 0,
+        }
+    }
+}
