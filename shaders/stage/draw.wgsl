@@ -23,7 +23,7 @@ var picture: texture_storage_2d<rgba16float, write>;
 
 // The share of a lamp's light that gets past the solids. A soft shadow takes `soft_taps` taps each way.
 fn past_solids(number: u32, point: vec3f, soft_taps: u32) -> f32 {
-    let first = shadow_views.first[number / 4u][number % 4u];
+    let first = shadow_views.first[number];
     if first < 0 {
         return 1.0;
     }

@@ -14,8 +14,9 @@ struct ShadowView {
 
 struct ShadowViews {
     views: array<ShadowView, 96>,
-    // For each lamp, four to a vector: its first view, or -1. A point or area light has six, along +x, -x, +y and so on.
-    first: array<vec4i, 4>,
+    // For each lamp: its first view, or -1. A point or area light has six, along +x, -x, +y and so on.
+    first: array<i32, 16>,
 }
 
-var<uniform> shadow_views: ShadowViews;
+// Not a uniform: lavapipe in Mesa 22.3 writes past the end of an array when a kernel has four of those.
+var<storage> shadow_views: ShadowViews;

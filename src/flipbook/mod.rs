@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use glam::{UVec2, Vec2};
 
 pub use cells::Cells;
-pub use emission::Ramp;
+pub use emission::{Ramp, cover};
 pub use motion::Motion;
 pub use stored::Storage;
 pub use timing::Timing;

@@ -116,7 +116,8 @@ impl Baker<'_> {
         let (sky_turn, sky_intensity) = sky::adjustment(self.ambient);
         for first in (0..size.y).step_by(rows as usize) {
             let mut batch = self.gpu.batch();
-            let (work, scene) = (batch.uniform(&Work { first, rays, sky_turn, sky_intensity }), batch.uniform(self.scene));
+            let (work, scene) =
+                (batch.uniform(&Work { first, rays, sky_turn, sky_intensity }), batch.uniform(self.scene));
             let shared: [(&str, &dyn Bind); 4] =
                 [("work", &work), ("scene", &scene), ("sky", &self.sky.light), ("sky_sampler", &self.sky.sampler)];
             batch.run(kernel, UVec3::new(size.x, rows.min(size.y - first), 1), &[&shared, own].concat());

@@ -74,7 +74,8 @@ impl Placement {
     /// Its corner and its side are in cells. It takes those cells over from any larger brick.
     fn add_brick(&mut self, corner: UVec3, side: u32) {
         for cell in lattice(side).map(|place| corner + place) {
-            self.bricks[((cell.z * CELLS + cell.y) * CELLS + cell.x) as usize] = UVec2::new(self.places.len() as u32, side);
+            self.bricks[((cell.z * CELLS + cell.y) * CELLS + cell.x) as usize] =
+                UVec2::new(self.places.len() as u32, side);
         }
         let (origin, cell) = (self.layout.corner, self.layout.size / CELLS as f32);
         let cells = lattice(4).map(|place| corner.as_vec3() + (side * place).as_vec3() / 3.0);

@@ -48,7 +48,11 @@ impl Targets {
         let halves = if stage.bloom > 0.0 { &self.halves[..] } else { &[] };
         let (mut source, mut settings) = (&self.linear, &finish);
         for [bright, _] in halves {
-            batch.run("stage/finish:shrink", bright.size(), &[("finish", settings), ("fine", source), ("halo", bright)]);
+            batch.run(
+                "stage/finish:shrink",
+                bright.size(),
+                &[("finish", settings), ("fine", source), ("halo", bright)],
+            );
             (source, settings) = (bright, &plain);
         }
         for [bright, sum] in halves.iter().rev().skip(1) {
@@ -56,6 +60,10 @@ impl Targets {
             source = sum;
         }
         let shown = &self.shown;
-        batch.run("stage/finish", shown.size(), &[("finish", &finish), ("fine", &self.linear), ("coarse", source), ("shown", shown)]);
+        batch.run(
+            "stage/finish",
+            shown.size(),
+            &[("finish", &finish), ("fine", &self.linear), ("coarse", source), ("shown", shown)],
+        );
     }
 }

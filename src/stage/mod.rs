@@ -19,6 +19,8 @@ mod shadow_map;
 mod shadow_views;
 mod sheets;
 mod sky;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use bare::{Sun, bare_cell, relative_error};

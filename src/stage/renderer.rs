@@ -9,7 +9,7 @@ use super::finish::Targets;
 use super::scene::{Cast, SOLIDS};
 use super::shading::{Sprite, Tables};
 use super::shadow_map::ShadowMap;
-use super::shadow_views::Plan;
+use super::shadow_views::{Plan, ShadowViews};
 use super::sky::Sky;
 use super::view::{CornerLight, View};
 use super::{Camera, Moment, Sheets};
@@ -38,6 +38,7 @@ pub struct Renderer {
     baked: Option<Baked>,
     bakes: u64,
     shadow_map: ShadowMap,
+    shadow_views: wgpu::Buffer,
     smoke_shadows: Texture,
     cards: wgpu::Buffer,
     corner_lights: wgpu::Buffer,
@@ -57,6 +58,7 @@ impl Renderer {
             baked: None,
             bakes: 0,
             shadow_map: ShadowMap::new(gpu)?,
+            shadow_views: buffer("shadow views", 1, size_of::<ShadowViews>()),
             smoke_shadows: gpu.texture_3d("smoke shadows", smoke_size, HALF4),
             cards: buffer("cards", PARTICLE_LIMIT as usize, size_of::<Quad>()),
             corner_lights: buffer("corner lights", 4 * PARTICLE_LIMIT as usize, size_of::<CornerLight>()),
@@ -64,7 +66,7 @@ impl Renderer {
             tiles: gpu.buffer("tiles", 0),
             targets: Targets::new(gpu, UVec2::ONE),
         };
-        gpu.prepare("stage/");
+        gpu.prepare(&["stage/"]);
         gpu.check()?;
         Ok(renderer)
     }
@@ -76,7 +78,14 @@ impl Renderer {
 
     /// Queues one frame, and returns the picture: sRGB codes in `Rgba8Unorm`. It is the same texture until the size
     /// changes. The sheets must be on this renderer's device.
-    pub fn render(&mut self, sheets: &Sheets, stage: &Stage, material: &Material, moment: Moment, size: UVec2) -> Result<&Texture> {
+    pub fn render(
+        &mut self,
+        sheets: &Sheets,
+        stage: &Stage,
+        material: &Material,
+        moment: Moment,
+        size: UVec2,
+    ) -> Result<&Texture> {
         ensure!(
             size.min_element() >= 1 && size.max_element() <= PICTURE_LIMIT,
             "cannot draw the stage at {} by {} pixels: each side must be from 1 to {PICTURE_LIMIT}",
@@ -104,6 +113,7 @@ impl Renderer {
         let plan = Plan::new(&cast, &scene, &stage.shadows, &camera);
         let view = View::new(stage, material, sheets, &camera, &layout, &scene);
         gpu.queue.write_buffer(&self.cards, 0, bytemuck::cast_slice(&layout.quads));
+        gpu.queue.write_buffer(&self.shadow_views, 0, bytemuck::bytes_of(&plan.views));
         let tile_words = view.tiles.extend(view.tile_words);
         let tile_bytes = 4 * u64::from(tile_words.element_product());
         if self.tiles.size() < tile_bytes {
@@ -115,13 +125,13 @@ impl Renderer {
 
         let mut batch = gpu.batch();
         let sprite = batch.uniform(&Sprite::new(sheets, material));
-        let uniforms: &Bindings = &[
+        let settings: &Bindings = &[
             ("scene", &batch.uniform(&scene)),
             ("view", &batch.uniform(&view)),
             ("probe_layout", &batch.uniform(&baked.layout)),
-            ("shadow_views", &batch.uniform(&plan.views)),
+            ("shadow_views", &self.shadow_views),
         ];
-        self.shadow_map.draw(&mut batch, &plan, &cast.props, stage.shadows.resolution, uniforms)?;
+        self.shadow_map.draw(&mut batch, &plan, &cast.props, stage.shadows.resolution, settings)?;
         let resources: &Bindings = &[
             ("cards", &self.cards),
             ("corner_lights", &self.corner_lights),
@@ -138,7 +148,7 @@ impl Renderer {
             ("smoke_shadows", &self.smoke_shadows),
             ("picture", &self.targets.linear),
         ];
-        let bindings = [uniforms, resources, &self.tables.bindings(sheets, &sprite)].concat();
+        let bindings = [settings, resources, &self.tables.bindings(sheets, &sprite)].concat();
         batch.run("stage/prepare:blend_probes", UVec3::new(SOLIDS as u32 + 4 * view.card_count, 1, 1), &bindings);
         batch.run("stage/prepare:fill_tiles", tile_words, &bindings);
         if stage.effect.cast_shadows && scene.present != 0 {

@@ -124,13 +124,17 @@ impl Tables {
             EmissionMode::Gradient(own) => Some(own.gradient.clone()),
             _ => ramp.as_ref().map(Ramp::gradient),
         };
-        fill(&self.ramp, &|position| gradient.as_ref().map_or(Vec4::ZERO, |gradient| gradient.at(position).extend(1.0)));
+        fill(&self.ramp, &|position| {
+            gradient.as_ref().map_or(Vec4::ZERO, |gradient| gradient.at(position).extend(1.0))
+        });
         let maps = match &material.lightmap_remap {
             Some(Remap { shape: RemapShape::Curve(remap), .. }) => Some(&remap.curve),
             _ => None,
         };
         fill(&self.curves, &|value| {
-            [maps, material.alpha_remap.as_ref(), None, None].map(|curve| curve.map_or(0.0, |curve| curve.at(value))).into()
+            [maps, material.alpha_remap.as_ref(), None, None]
+                .map(|curve| curve.map_or(0.0, |curve| curve.at(value)))
+                .into()
         });
         self.made_for = Some((material.clone(), ramp.clone()));
     }

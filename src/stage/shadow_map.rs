@@ -42,7 +42,14 @@ impl ShadowMap {
     }
 
     /// `bindings` hold the live scene and the plan's views.
-    pub fn draw(&mut self, batch: &mut Batch, plan: &Plan, props: &[Prop], side: u32, bindings: &Bindings) -> Result<()> {
+    pub fn draw(
+        &mut self,
+        batch: &mut Batch,
+        plan: &Plan,
+        props: &[Prop],
+        side: u32,
+        bindings: &Bindings,
+    ) -> Result<()> {
         let gpu = batch.gpu().clone();
         for (layer, shots) in plan.layers.iter().enumerate().filter(|(_, shots)| !shots.is_empty()) {
             if self.texture.width() != side {
@@ -56,7 +63,9 @@ impl ShadowMap {
             for (two_sided, biased) in [(false, false), (false, true), (true, false), (true, true)] {
                 let shots = shots.iter().filter(|shot| (shot.view.depth_bias > 0.0) == biased);
                 let draws = shots.flat_map(|shot| shot.casters.iter().map(move |&solid| (shot, solid)));
-                for (count, (shot, solid)) in draws.filter(|&(_, solid)| props[solid].two_sided == two_sided).enumerate() {
+                for (count, (shot, solid)) in
+                    draws.filter(|&(_, solid)| props[solid].two_sided == two_sided).enumerate()
+                {
                     if count == 0 {
                         let pipeline = &self.pipelines[usize::from(two_sided)][usize::from(biased)];
                         let layout = pipeline.get_bind_group_layout(0);
@@ -116,7 +125,12 @@ fn layers(gpu: &Gpu, side: u32) -> (wgpu::Texture, wgpu::TextureView) {
     (texture, view)
 }
 
-fn pipeline(gpu: &Gpu, module: &wgpu::ShaderModule, cull_mode: Option<wgpu::Face>, slope_scale: f32) -> wgpu::RenderPipeline {
+fn pipeline(
+    gpu: &Gpu,
+    module: &wgpu::ShaderModule,
+    cull_mode: Option<wgpu::Face>,
+    slope_scale: f32,
+) -> wgpu::RenderPipeline {
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some(SHADER),
         layout: None,

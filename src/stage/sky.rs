@@ -50,7 +50,9 @@ impl Sky {
 
     pub fn update(&mut self, gpu: &Gpu, ambient: &Ambient) -> Result<()> {
         let wanted = match ambient {
-            Ambient::Panorama(panorama) => Ambient::Panorama(Panorama { path: panorama.path.clone(), ..Default::default() }),
+            Ambient::Panorama(panorama) => {
+                Ambient::Panorama(Panorama { path: panorama.path.clone(), ..Default::default() })
+            }
             other => other.clone(),
         };
         let outcome = match self.source.take() {
@@ -79,7 +81,9 @@ fn picture_of(ambient: &Ambient) -> Result<Picture<Vec3>> {
             gradient.horizon.0.lerp(if height > 0.0 { gradient.sky.0 } else { gradient.ground.0 }, height.abs())
         }),
         // Until a file is chosen.
-        Ambient::Panorama(panorama) if panorama.path.is_empty() => Picture::filled(UVec2::ONE, Plain::default().colour.0),
+        Ambient::Panorama(panorama) if panorama.path.is_empty() => {
+            Picture::filled(UVec2::ONE, Plain::default().colour.0)
+        }
         Ambient::Panorama(Panorama { path, .. }) => {
             let picture = read(&path.0).with_context(|| format!("cannot open the panorama {}", path.0.display()))?;
             // Panoramas are often left with a few negative or undefined texels by sharpening.

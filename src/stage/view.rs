@@ -58,7 +58,14 @@ gpu_struct! {
 }
 
 impl View {
-    pub fn new(stage: &Stage, material: &Material, sheets: &Sheets, camera: &Camera, layout: &Layout, scene: &Scene) -> Self {
+    pub fn new(
+        stage: &Stage,
+        material: &Material,
+        sheets: &Sheets,
+        camera: &Camera,
+        layout: &Layout,
+        scene: &Scene,
+    ) -> Self {
         let exposure = stage.exposure.exp2();
         let (background, [top, horizon]) = match &stage.background {
             Background::Gradient(backdrop) => (0, [backdrop.top.0, backdrop.horizon.0]),
