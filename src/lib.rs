@@ -10,6 +10,7 @@ pub mod export;
 pub mod files;
 pub mod flipbook;
 pub mod gpu;
+pub mod import;
 pub mod picture;
 pub mod pipeline;
 pub mod preset;

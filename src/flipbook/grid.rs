@@ -13,10 +13,14 @@ pub fn place(grid: UVec2, frame: usize) -> UVec2 {
     UVec2::new(frame as u32 % grid.x, frame as u32 / grid.x)
 }
 
-/// One frame's cell. Where cells are not whole pixels, it starts at the nearest one.
+/// The top left pixel of the cell at a place. Where cells are not whole pixels, it is the nearest one.
+pub fn corner(sheet: UVec2, grid: UVec2, place: UVec2) -> UVec2 {
+    ((place * sheet + grid / 2) / grid).min(sheet - sheet / grid)
+}
+
+/// One frame's cell.
 pub fn cut<T: Clone>(sheet: &Picture<T>, grid: UVec2, frame: usize) -> Picture<T> {
-    let size = sheet.size / grid;
-    sheet.crop(((place(grid, frame) * sheet.size + grid / 2) / grid).min(sheet.size - size), size)
+    sheet.crop(corner(sheet.size, grid, place(grid, frame)), sheet.size / grid)
 }
 
 /// Joins cells of one size into a sheet. Places beyond the last cell hold `blank`.
