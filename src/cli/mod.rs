@@ -2,6 +2,7 @@
 
 mod bake;
 mod options;
+mod repack;
 mod session;
 
 use std::io::Write;
@@ -28,6 +29,8 @@ enum Command {
     Presets { name: Option<String> },
     /// Bake flipbooks, and write them with their engine files
     Bake(bake::Bake),
+    /// Write existing sheets again in another layout, format or alpha mode: ours, or anyone's
+    Repack(repack::Repack),
     /// Write a simulation as a VDB sequence
     Simulate(bake::Simulate),
     /// Describe the grids in a VDB file
@@ -60,6 +63,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Some(Command::Presets { name: None }) => print(builtin::names().join("\n")),
         Some(Command::Presets { name: Some(name) }) => print(builtin::text(&name)?.trim_end()),
         Some(Command::Bake(command)) => command.run(),
+        Some(Command::Repack(command)) => command.run(),
         Some(Command::Simulate(command)) => command.run(),
         Some(Command::Info { file, json }) => {
             let info = crate::vdb::info(&file)?;

@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use clap::Args;
+use clap::{Args, ValueEnum};
 use glam::{UVec2, Vec2};
 
 use super::WrongUsage;
-use crate::preset::export::{Alpha, Engine, Export, Format};
+use crate::preset::export::{Alpha, Engine, Export, Format, Layout, Transfer};
 use crate::preset::flipbook::{Framing, ManualFraming, Quality};
 use crate::preset::schema::{Value, View};
 use crate::preset::vdb::Up;
@@ -77,6 +77,26 @@ pub struct FileOptions {
     /// Which engine files go beside the sheets: unity, godot, three or none
     #[arg(long, value_parser = choice::<Engine>)]
     engine: Option<Engine>,
+    /// How light becomes codes: srgb or linear. EXR is always linear
+    #[arg(long, value_parser = choice::<Transfer>)]
+    transfer: Option<Transfer>,
+    /// Which map goes into which channel: unity, rlt-bbf, tlrb-fb or rtb-lbf-tea
+    #[arg(long, value_parser = choice::<Layout>)]
+    layout: Option<Layout>,
+    /// Write each frame as a numbered file, in place of sheets
+    #[arg(long)]
+    numbered: bool,
+    /// Further sheets, with commas between
+    #[arg(long, value_name = "SHEETS", value_delimiter = ',', ignore_case = true)]
+    extra: Vec<Extra>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Extra {
+    Normal,
+    Depth,
+    Emission,
+    Lit,
 }
 
 impl SourceOptions {
@@ -119,6 +139,16 @@ impl FileOptions {
         export.format = self.format.unwrap_or(export.format);
         export.alpha = self.alpha.unwrap_or(export.alpha);
         export.engine = self.engine.unwrap_or(export.engine);
+        export.transfer = self.transfer.unwrap_or(export.transfer);
+        export.layout = self.layout.as_ref().unwrap_or(&export.layout).clone();
+        export.frames |= self.numbered;
+        let extras = &mut export.extras;
+        extras.normal |= self.extra.contains(&Extra::Normal);
+        extras.depth |= self.extra.contains(&Extra::Depth);
+        extras.emission |= self.extra.contains(&Extra::Emission);
+        if self.extra.contains(&Extra::Lit) {
+            extras.lit.get_or_insert_default();
+        }
     }
 }
 
@@ -157,7 +187,7 @@ fn seeds(text: &str) -> Result<RangeInclusive<u32>> {
     Ok(first..=last)
 }
 
-fn assignment(text: &str) -> Result<(String, String)> {
+pub fn assignment(text: &str) -> Result<(String, String)> {
     let (path, value) = text.split_once('=').context("write it as PATH=VALUE, such as look.albedo=0.8")?;
     Ok((path.trim().to_owned(), value.trim().to_owned()))
 }

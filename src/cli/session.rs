@@ -20,15 +20,20 @@ pub struct Session {
     startup: f64,
 }
 
+/// The first Ctrl-C stops the work and tidies up; a second does not wait for that.
+pub fn cancel_on_interrupt() -> Result<Cancel> {
+    let cancel = Cancel::default();
+    let on_interrupt = cancel.clone();
+    ctrlc::set_handler(move || match on_interrupt.check() {
+        Ok(()) => on_interrupt.cancel(),
+        Err(_) => std::process::exit(1),
+    })?;
+    Ok(cancel)
+}
+
 impl Session {
     pub fn open() -> Result<Self> {
-        let (start, cancel) = (Instant::now(), Cancel::default());
-        let on_interrupt = cancel.clone();
-        // The first Ctrl-C stops the work and tidies up; a second does not wait for that.
-        ctrlc::set_handler(move || match on_interrupt.check() {
-            Ok(()) => on_interrupt.cancel(),
-            Err(_) => std::process::exit(1),
-        })?;
+        let (start, cancel) = (Instant::now(), cancel_on_interrupt()?);
         Ok(Self { pipeline: Pipeline::new(Gpu::open()?), cancel, startup: start.elapsed().as_secs_f64() })
     }
 

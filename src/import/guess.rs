@@ -73,6 +73,15 @@ impl Sheets {
         Ok(Self { a, b, c: c.unwrap_or_default(), layout, transfer, ..alone })
     }
 
+    /// A name for the set: the words that both images' names start with, or else the first one's.
+    pub fn name(&self) -> String {
+        let [a, b] = [&self.a, &self.b].map(|file| file.0.file_stem().unwrap_or_default().to_string_lossy());
+        let shared = words(&a)
+            .into_iter()
+            .take_while(|word| b.get(..=word.end).is_some() && b.get(..=word.end) == a.get(..=word.end));
+        shared.last().filter(|word| word.end > 0).map_or(&*a, |word| &a[..word.end]).to_owned()
+    }
+
     /// Sets what the pictures tell: the alpha mode, whether it loops, and the grid if none is known.
     pub fn look(&mut self) -> Result<()> {
         let maps = self.read()?;
