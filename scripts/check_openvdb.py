@@ -81,7 +81,18 @@ def main() -> int:
     random = np.random.default_rng(1)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        sixway("simulate", "explosion", "--resolution", "24", "--set", "sequence.duration=0.3", "-o", folder)
+        sixway(
+            "simulate",
+            "explosion",
+            "--resolution",
+            "32",
+            "--set",
+            "sequence.duration=0.3",
+            "--frames",
+            "4",
+            "-o",
+            folder,
+        )
         written = sorted(folder.glob("*.vdb"))
         names = {grid.name for grid in openvdb.readAll(str(written[-1]))[0] if grid.activeVoxelCount()}
         faults = [f"the export lacks {name}" for name in {"density", "temperature", "flame", "velocity"} - names]

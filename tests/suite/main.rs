@@ -6,3 +6,4 @@ mod program;
 mod reference;
 mod reuse;
 mod sequence;
+mod vdb;
