@@ -9,7 +9,7 @@ const ENTRIES: usize = 2048;
 /// The heat at the last entry. Heat is 0 at `Fire::cold` and 1 at `Fire::hot`.
 const SPAN: f32 = 2.0;
 /// However hot it gets, a blackbody's heat counts as no more than 1 and this, so fire never blows out.
-const HEADROOM: f32 = 0.2;
+const HEADROOM: f32 = 0.15;
 
 /// The glow of thick flame from no heat to `SPAN`.
 pub struct Ramp {
@@ -39,7 +39,8 @@ impl Ramp {
 
 fn glow(blackbody: &Blackbody, heat: f32) -> Vec3 {
     let heat = if heat > 1.0 { 1.0 + HEADROOM * ((heat - 1.0) / HEADROOM).tanh() } else { heat };
-    hue(blackbody.coolest + (blackbody.hottest - blackbody.coolest) * heat) * heat.powf(blackbody.contrast)
+    // Dim orange looks brown, so the colour lags behind the heat, and all that is dim is red.
+    hue(blackbody.coolest + (blackbody.hottest - blackbody.coolest) * heat.powf(1.7)) * heat.powf(blackbody.contrast)
 }
 
 /// A blackbody's colour in linear Rec. 709, with 1 as its strongest part. Krystek's fit of the Planckian locus (1985).

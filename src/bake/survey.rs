@@ -14,7 +14,8 @@ use crate::preset::look::Look;
 use crate::volume::Frame;
 
 /// The optical depth that automatic exposure gives to the typical line of sight: solid billows with soft rims.
-const TYPICAL_DEPTH: f64 = 5.0;
+/// The second is flame's, before `Fire::opacity`; at its default, flame and smoke show equally.
+const TYPICAL_DEPTH: DVec2 = DVec2::new(4.0, 8.0);
 
 /// How much light a metre stops at a density of 1, and at a flame of 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -52,7 +52,7 @@ section! {
         /// Sets the colour of the faintest glow.
         coolest: f32 = 1000.0 => unit("K").range(1000.0, 15000.0).usual(1000.0, 3000.0).main();
         /// Sets the colour at full heat.
-        hottest: f32 = 2700.0 => unit("K").range(1000.0, 15000.0).usual(1500.0, 6500.0).main();
+        hottest: f32 = 2600.0 => unit("K").range(1000.0, 15000.0).usual(1500.0, 6500.0).main();
         /// How quickly the glow dims as it cools.
         contrast: f32 = 2.0 => range(0.1, 8.0).usual(1.0, 4.0).main();
     }
