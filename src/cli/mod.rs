@@ -2,6 +2,7 @@
 
 mod bake;
 mod options;
+mod preview;
 mod repack;
 mod session;
 
@@ -31,6 +32,8 @@ enum Command {
     Bake(bake::Bake),
     /// Write existing sheets again in another layout, format or alpha mode: ours, or anyone's
     Repack(repack::Repack),
+    /// Draw a flipbook relit: a contact sheet, one frame or an animation
+    Preview(preview::Preview),
     /// Write a simulation as a VDB sequence
     Simulate(bake::Simulate),
     /// Describe the grids in a VDB file
@@ -64,6 +67,7 @@ fn run(arguments: Arguments) -> Result<()> {
         Some(Command::Presets { name: Some(name) }) => print(builtin::text(&name)?.trim_end()),
         Some(Command::Bake(command)) => command.run(),
         Some(Command::Repack(command)) => command.run(),
+        Some(Command::Preview(command)) => command.run(),
         Some(Command::Simulate(command)) => command.run(),
         Some(Command::Info { file, json }) => {
             let info = crate::vdb::info(&file)?;

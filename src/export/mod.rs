@@ -19,6 +19,7 @@ use glam::UVec2;
 use rayon::prelude::*;
 
 pub use destination::Destination;
+pub use encode::encode;
 pub use sheets::Role;
 pub use unity::Setting;
 

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::cancel::Cancel;
 use crate::cell::Half4;
+use crate::flipbook::grid::{corner, place};
 use crate::flipbook::{Card, Flipbook, Ramp, Sheet, Storage, Timing};
 use crate::gpu::{Gpu, HALF4, Texture};
 use crate::picture::{Picture, luminance};
@@ -94,6 +95,11 @@ impl Sheets {
         ((self.size() + self.facts.grid / 2) / self.facts.grid).max(UVec2::ONE)
     }
 
+    /// Columns and rows.
+    pub fn grid(&self) -> UVec2 {
+        self.facts.grid
+    }
+
     pub fn timing(&self) -> &Timing {
         &self.facts.timing
     }
@@ -162,7 +168,7 @@ fn fire_of(flipbook: &Flipbook, cards: &[Card]) -> Vec<f32> {
         cover * luminance(ramp.light(flipbook.b[at][3].to_f32()))
     };
     let total = |(frame, card): (usize, &Card)| {
-        let corner = UVec2::new(frame as u32 % grid.x, frame as u32 / grid.x % grid.y) * flipbook.a.size / grid;
+        let corner = corner(flipbook.a.size, grid, place(grid, frame));
         let row = |y| (0..cell.x).step_by(FIRE_STRIDE).map(move |x| glow(corner + UVec2::new(x, y)));
         card.size.element_product() * (0..cell.y).step_by(FIRE_STRIDE).flat_map(row).sum::<f32>()
     };

@@ -3,6 +3,7 @@
 
 mod accuracy;
 mod command_line;
+mod preview;
 mod program;
 mod reference;
 mod reuse;

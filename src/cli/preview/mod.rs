@@ -1,0 +1,226 @@
+//! `preview`: a flipbook, relit, as a picture.
+
+mod painter;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::Args;
+use glam::{UVec2, Vec3};
+
+use self::painter::{Painter, Scene};
+use super::options::{BakeOptions, pair, triple};
+use super::session::Session;
+use super::{WrongUsage, tell};
+use crate::files::{folder_of, has_extension, real_path, replace};
+use crate::flipbook::{Flipbook, Storage};
+use crate::import;
+use crate::picture::from_srgb;
+use crate::pipeline::{Input, input};
+use crate::preset::export::Format;
+use crate::preset::stage::{Ambient, Background, Plain};
+use crate::preset::{Colour, Preset};
+use crate::stage::{self, PICTURE_LIMIT, Prepared, Sheets, Sun, rigs};
+
+/// Shows a flipbook's shape well, from above and to the left.
+const USUAL_SUN: Sun = Sun { direction: Vec3::new(-0.6, 0.7, 0.4), intensity: 2.0 };
+/// Behind bare cells that are meant to be looked at: dark, and yet lighter than soot.
+const USUAL_BACKGROUND: Vec3 = Vec3::new(0.03, 0.034, 0.042);
+/// The frames on a contact sheet of the stage.
+const USUAL_FRAMES: UVec2 = UVec2::new(4, 2);
+
+#[derive(Args)]
+pub struct Preview {
+    /// A built-in name, a .ron preset, a .vdb file, a folder of .vdb files, a bake's .json manifest or a sheet
+    input: PathBuf,
+    /// The picture to write: .png, .exr or an animated .gif
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Draw this frame alone, counted from 0. A fraction blends two. Without it, a still is a contact sheet
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    frame: Option<f32>,
+    /// Make the contact sheet of this many evenly spaced frames: columns x rows
+    #[arg(long, value_name = "6x1", value_parser = pair, conflicts_with = "frame")]
+    frames: Option<UVec2>,
+    /// The pixels of each frame's picture. Bare cells are fitted inside it
+    #[arg(long, value_name = "1280x720", value_parser = pair)]
+    size: Option<UVec2>,
+    /// Draw the stage in this set-up: studio, day, dusk, night, interior or mobile
+    #[arg(long, value_name = "NAME", group = "lighting")]
+    rig: Option<String>,
+    /// Draw the stage as the preset has it
+    #[arg(long, group = "lighting")]
+    stage: bool,
+    /// Draw the bare cells, premultiplied, under a sun in this direction; +z is the camera's side
+    #[arg(long, value_name = "X,Y,Z", value_parser = direction, allow_hyphen_values = true, group = "lighting")]
+    sun: Option<Vec3>,
+    /// Multiplies that sun. The default is 1
+    #[arg(long, value_name = "X", value_parser = intensity, conflicts_with_all = ["rig", "stage"])]
+    sun_intensity: Option<f32>,
+    /// black, grey, white, an sRGB code such as '#203040', or linear R,G,B
+    #[arg(long, value_name = "COLOUR", value_parser = colour)]
+    background: Option<Vec3>,
+    #[command(flatten)]
+    options: BakeOptions,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Output {
+    Still(Format),
+    Animation,
+}
+
+impl Preview {
+    pub fn run(&self) -> Result<()> {
+        let output = self.output().map_err(WrongUsage)?;
+        let is_baked = has_extension(&self.input, "json") || import::is_image(&self.input);
+        let Input { name, preset, .. } = if is_baked { self.preset_beside()? } else { input(&self.input)? };
+        let (name, preset) = self.adjusted(&name, preset, is_baked)?;
+        if let Ambient::Panorama(panorama) = &preset.stage.ambient {
+            self.spare(std::slice::from_ref(&panorama.path.0))?;
+        }
+        let folder = folder_of(&self.output);
+        let make_folder =
+            || std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()));
+
+        let opened = is_baked.then(|| import::open(&self.input)).transpose()?;
+        self.spare(opened.as_ref().map_or(&[], |flipbook| &flipbook.sources))?;
+        make_folder()?;
+        let mut session = Session::open()?;
+        let sheets = match &opened {
+            // Files have been rounded once already.
+            Some(flipbook) => {
+                self.upload(&session, flipbook, Storage { format: Format::Exr, ..stage::storage(&preset) })?
+            }
+            None => {
+                let baked = session.bake(&name, &preset)?;
+                baked.report.warnings.iter().for_each(|warning| tell(format_args!("warning: {name}: {warning}")));
+                self.upload(&session, &baked.flipbook, stage::storage(&preset))?
+            }
+        };
+        let mut painter = Painter::new(&sheets, &preset, self.scene(output), &session.cancel, session.pipeline.gpu())?;
+        let bytes = match output {
+            Output::Animation => painter.animation()?,
+            Output::Still(format) => {
+                let frames = self.frames.or(self.shows_stage().then_some(USUAL_FRAMES));
+                painter.still(self.frame, frames, format)?
+            }
+        };
+        replace(&self.output, &bytes)
+    }
+
+    fn shows_stage(&self) -> bool {
+        self.stage || self.rig.is_some()
+    }
+
+    fn output(&self) -> Result<Output> {
+        let kinds =
+            [("png", Output::Still(Format::Png)), ("exr", Output::Still(Format::Exr)), ("gif", Output::Animation)];
+        let found = kinds.into_iter().find(|(extension, _)| has_extension(&self.output, extension));
+        let (_, output) = found.context("the picture's name must end in .png, .exr or .gif")?;
+        let picks_frames = self.frame.is_some() || self.frames.is_some();
+        ensure!(output != Output::Animation || !picks_frames, "a .gif plays every frame. Write a .png for chosen ones");
+        let (size, frames) = (self.size.unwrap_or(UVec2::ONE), self.frames.unwrap_or(UVec2::ONE));
+        ensure!(
+            (1..=64).contains(&frames.x) && (1..=64).contains(&frames.y),
+            "--frames takes 1 to 64 columns and rows"
+        );
+        ensure!(
+            size.min_element() >= 1 && size.max_element() <= PICTURE_LIMIT,
+            "--size takes 1 to {PICTURE_LIMIT} pixels"
+        );
+        Ok(output)
+    }
+
+    /// Finished sheets are shown with the material and the stage that were saved with them.
+    fn preset_beside(&self) -> Result<Input> {
+        let saved = self.input.with_extension("sixway.ron");
+        if saved.is_file() {
+            input(&saved)
+        } else {
+            Ok(Input { name: String::new(), preset: Preset::default(), file: None })
+        }
+    }
+
+    /// The rig comes first, so that `--set` can change it.
+    fn adjusted(&self, name: &str, mut preset: Preset, is_baked: bool) -> Result<(String, Preset)> {
+        if let Some(rig) = &self.rig {
+            rigs::apply(rig, &mut preset.stage).map_err(WrongUsage)?;
+        }
+        if let Some(colour) = self.background {
+            preset.stage.background = Background::Colour(Plain { colour: Colour(colour) });
+        }
+        let variants = <[_; 1]>::try_from(self.options.variants(name, preset.clone())?);
+        let [(name, adjusted)] = variants.map_err(|_| WrongUsage(anyhow!("a preview shows one seed")))?;
+        if is_baked
+            && adjusted != (Preset { material: adjusted.material.clone(), stage: adjusted.stage.clone(), ..preset })
+        {
+            let cure =
+                anyhow!("these sheets are baked already, so only material and stage can be set. Preview the preset");
+            return Err(WrongUsage(cure).into());
+        }
+        Ok((name, adjusted))
+    }
+
+    fn spare(&self, inputs: &[PathBuf]) -> Result<()> {
+        let output = real_path(&self.output)?;
+        if inputs.iter().any(|input| real_path(input).is_ok_and(|input| input == output)) {
+            bail!("{} is one of the inputs. Give the picture another name", self.output.display());
+        }
+        Ok(())
+    }
+
+    fn upload(&self, session: &Session, flipbook: &Flipbook, storage: Storage) -> Result<Sheets> {
+        let count = flipbook.frames();
+        if let Some(frame) = self.frame.filter(|frame| !(0.0..count as f32).contains(frame)) {
+            return Err(WrongUsage(anyhow!("there is no frame {frame}: they run from 0 to {}", count - 1)).into());
+        }
+        Sheets::upload(session.pipeline.gpu(), &Prepared::new(flipbook, storage, &session.cancel)?)
+    }
+
+    fn scene(&self, output: Output) -> Scene {
+        if self.shows_stage() {
+            let usual = match output {
+                Output::Animation => UVec2::new(640, 360),
+                Output::Still(_) if self.frame.is_some() => UVec2::new(1280, 720),
+                Output::Still(_) => UVec2::new(480, 270),
+            };
+            return Scene::Stage { size: self.size.unwrap_or(usual), linear: output == Output::Still(Format::Exr) };
+        }
+        let sun = self.sun.map_or(USUAL_SUN, |direction| Sun { direction, intensity: 1.0 });
+        // A GIF has no partial opacity.
+        let is_opaque = output == Output::Animation || (self.sun.is_none() && output == Output::Still(Format::Png));
+        Scene::Bare {
+            sun: Sun { intensity: self.sun_intensity.unwrap_or(sun.intensity), ..sun },
+            background: self.background.or(is_opaque.then_some(USUAL_BACKGROUND)),
+            size: self.size,
+        }
+    }
+}
+
+fn direction(text: &str) -> Result<Vec3> {
+    Vec3::from(triple(text)?).try_normalize().context("a direction cannot be 0,0,0")
+}
+
+fn intensity(text: &str) -> Result<f32> {
+    text.parse().ok().filter(|number| (0.0..=1e4).contains(number)).context("write a number from 0 to 10000")
+}
+
+fn colour(text: &str) -> Result<Vec3> {
+    let text = text.trim().to_lowercase();
+    let digits = match text.as_str() {
+        "black" => "000000",
+        "grey" | "gray" => "808080",
+        "white" => "ffffff",
+        other => other.trim_start_matches('#'),
+    };
+    let digits: Option<Vec<u32>> = digits.chars().map(|digit| digit.to_digit(16)).collect();
+    let codes = match digits.as_deref() {
+        Some(&[red, green, blue]) => Some([red, green, blue].map(|digit| 17 * digit)),
+        Some(six) if six.len() == 6 => Some([0, 2, 4].map(|first| 16 * six[first] + six[first + 1])),
+        _ => None,
+    };
+    let linear = codes.map(|codes| codes.map(|code| from_srgb(code as f32 / 255.0))).or(triple(&text).ok());
+    let linear = linear.filter(|parts| parts.iter().all(|part| (0.0..=1.0).contains(part)));
+    Ok(linear.context("write black, grey, white, a code such as '#203040', or linear R,G,B from 0 to 1")?.into())
+}
