@@ -134,7 +134,7 @@ impl Names {
 }
 
 /// All the grids of a name, or one of them.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 struct Pick {
     name: String,
     nth: Option<usize>,
@@ -160,9 +160,13 @@ impl Roles {
         Ok(roles)
     }
 
-    /// Lets `role` use the grids of `other`.
-    pub fn borrow(&mut self, role: Role, other: Role) {
-        self.0[role as usize] = self.0[other as usize].clone();
+    /// Makes the temperature grids the flame too. They are then fire, and no longer stand in for missing smoke.
+    pub fn let_heat_glow(&mut self, source: &VdbSource) {
+        let [density, temperature, flame] = &mut self.0;
+        flame.clone_from(temperature);
+        if density == temperature && Role::Density.chosen(source).is_empty() {
+            density.clear();
+        }
     }
 
     /// The places, in one file's table, of the grids that are summed for a role.

@@ -103,7 +103,7 @@ impl Sequence {
         let (temperature, flame) = (peak(Role::Temperature), peak(Role::Flame));
         let heat_glows = flame < FAINTEST_FLAME && temperature > GLOWING && source.flame.trim().is_empty();
         if heat_glows {
-            reading.roles.borrow(Role::Flame, Role::Temperature);
+            reading.roles.let_heat_glow(source);
         }
         let (glow, flame) = if heat_glows { (Role::Temperature, temperature) } else { (Role::Flame, flame) };
         let mut channels = vec![(Role::Density, Levels::UNCHANGED)];

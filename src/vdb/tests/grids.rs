@@ -87,7 +87,10 @@ fn missing_fire_channels_are_derived() {
     assert!(voxels(&hot, 2).iter().all(|voxel| ball(voxel.0) > 0.5), "only what passes 800 K glows");
     let burning = frame_of(vec![ball_grid("density", 1.0), ball_grid("Heat", 3.0)]);
     assert_eq!(voxels(&burning, 1), voxels(&burning, 2));
-    assert_eq!(peaks(&[("flame", 2.0)]), (true, Vec3::new(0.0, 1.0, 1.0)));
+    for alone in [("flame", 2.0), ("temperature", 1824.0)] {
+        let (fire, peak) = peaks(&[alone]);
+        assert!(fire && peak == Vec3::new(0.0, 1.0, 1.0), "{alone:?} gives {peak}");
+    }
 }
 
 #[test]
