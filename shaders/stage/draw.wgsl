@@ -11,6 +11,9 @@ const BACKGROUND_SKY = 1u;
 const BACKGROUND_CHECKER = 2u;
 // What shows through less than this is left out: a quarter of an 8-bit step.
 const HIDDEN = 0.001;
+const SMOKE_TAPS = 8u;
+// Turns by the golden angle.
+const GOLDEN_TURN = mat2x2f(-0.73737, 0.67549, -0.67549, -0.73737);
 
 var<storage> tiles: array<u32>;
 var<storage> corner_lights: array<CornerLight>;
@@ -59,7 +62,16 @@ fn past_smoke(number: u32, point: vec3f, is_ground: bool) -> f32 {
         return 1.0;
     }
     let layer = (f32(number) + 0.5) / f32(textureDimensions(smoke_shadows).z);
-    let hidden = textureSampleLevel(smoke_shadows, smooth_sampler, vec3f(0.5 + 0.5 * place.xy, layer), 0.0);
+    // A soft shadow blurs with the distance from the effect's foot, as a lamp with a size makes it.
+    let is_soft = (scene.lamps[number].flags & SOFT_SHADOWS) != 0u;
+    let blur = f32(is_soft) * 0.02 * saturate(distance(point.xz, view.effect_centre.xz) / view.effect_radius);
+    var hidden = vec2f(0.0);
+    var spoke = vec2f(blur, 0.0);
+    for (var tap = 0u; tap < SMOKE_TAPS; tap++) {
+        let across = 0.5 + 0.5 * place.xy + spoke * sqrt((f32(tap) + 0.5) / f32(SMOKE_TAPS));
+        hidden += textureSampleLevel(smoke_shadows, smooth_sampler, vec3f(across, layer), 0.0).xy / f32(SMOKE_TAPS);
+        spoke = GOLDEN_TURN * spoke;
+    }
     let behind = saturate(0.5 + 4.0 * (place.z - hidden.y / max(hidden.x, 1e-4)) / view.effect_radius);
     return 1.0 - hidden.x * select(behind, 1.0, is_ground);
 }

@@ -18,15 +18,16 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let bend = min(0.25 * dot(place, place), 1.0);
     let origin = select(lamp.position, view.effect_centre + seen.axes * vec3f(place, 0.0), is_sun);
     let heading = seen.axes * select(vec3f(place * sqrt(1.0 - bend), 1.0 - 2.0 * bend), vec3f(0.0, 0.0, 1.0), is_sun);
-    let blur = select(1.0, 2.5, (lamp.flags & SOFT_SHADOWS) != 0u) * texel * f32(textureDimensions(sheet_a).x) / sprite.grid.x;
+    let blur = select(1.0, 3.0, (lamp.flags & SOFT_SHADOWS) != 0u) * texel * f32(textureDimensions(sheet_a).x) / sprite.grid.x;
 
     var hidden = vec2f(0.0);
     for (var number = 0u; number < view.card_count && hidden.x < 0.998; number++) {
         let card = cards[number];
         let line = card.centre - origin;
-        let depth = dot(line, heading);
+        let along = dot(line, heading);
+        let depth = select(dot(line, line) / max(along, 1e-6), along, is_sun);
         let offset = depth * heading - line;
-        if 4.0 * dot(offset, offset) > card.width * card.width + card.height * card.height || (!is_sun && depth <= 0.0) {
+        if 4.0 * dot(offset, offset) > card.width * card.width + card.height * card.height {
             continue;
         }
         let facing = select(normalize(line), heading, is_sun);
