@@ -33,15 +33,15 @@ section! {
         /// How long each lasts. A one-shot flipbook plays once in this time.
         life: f32 = 4.0 => unit("s").range(0.01, 600.0).usual(0.5, 10.0).main();
         /// A particle's longer side, at each share of its life.
-        size: Curve = Curve::Keys(vec![(0.0, 0.25), (1.0, 0.65)]) => unit("cards").range(0.0, 100.0).usual(0.0, 2.0).main();
+        size: Curve = Curve::Keys(vec![(0.0, 0.22), (1.0, 0.55)]) => unit("cards").range(0.0, 100.0).usual(0.0, 2.0).main();
         /// Its opacity, at each share of its life.
         fade: Curve = Curve::Keys(vec![(0.0, 0.0), (0.12, 1.0), (0.5, 0.8), (1.0, 0.0)]) => range(0.0, 1.0);
         /// The radius of the disc on which they are born.
         radius: f32 = 0.08 => unit("cards").range(0.0, 100.0).usual(0.0, 2.0).main();
         /// How far each drifts in its life.
-        travel: Vec3 = Vec3::new(0.1, 0.75, 0.0) => unit("cards").range(-100.0, 100.0).usual(-2.0, 2.0).main();
+        travel: Vec3 = Vec3::new(0.1, 0.65, 0.0) => unit("cards").range(-100.0, 100.0).usual(-2.0, 2.0).main();
         /// How far each may stray from that path.
-        scatter: f32 = 0.18 => unit("cards").range(0.0, 100.0).usual(0.0, 1.0);
+        scatter: f32 = 0.14 => unit("cards").range(0.0, 100.0).usual(0.0, 1.0);
         /// The most that one is turned at birth, either way.
         rotation: f32 = 180.0 => unit("°").range(0.0, 180.0);
         /// The fastest that one turns, either way.
