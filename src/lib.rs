@@ -2,6 +2,7 @@
 //!
 //! Data flows one way: source (`sim` or `vdb`), `sequence`, `bake`, `flipbook`, then `export` or `stage`.
 
+pub mod app;
 pub mod bake;
 pub mod cancel;
 pub mod cell;

@@ -6,6 +6,7 @@ mod input;
 mod kept;
 pub mod sizes;
 mod source;
+pub mod still;
 mod volumes;
 
 use std::collections::VecDeque;

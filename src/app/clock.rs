@@ -1,0 +1,98 @@
+//! The playhead, which runs in seconds of the source.
+
+use super::fields::SAME_MOMENT;
+use crate::flipbook::Timing;
+use crate::preset::{Preset, Source};
+use crate::sequence::{Plan, Supply};
+
+/// When the source is sampled.
+#[derive(Clone, PartialEq)]
+pub struct Schedule {
+    /// Each cell's moment, rising.
+    pub moments: Vec<f32>,
+    pub duration: f32,
+    pub looping: bool,
+}
+
+impl Schedule {
+    /// None for VDB files, whose number must be read first.
+    pub fn foreseen(preset: &Preset) -> Option<Self> {
+        (!matches!(preset.source, Source::Vdb(_))).then(|| {
+            let plan = Plan::new(&preset.sequence, preset.flipbook.grid, Supply::Continuous);
+            let moments = plan.recipes.iter().map(|recipe| plan.moments[recipe.take.moment]).collect();
+            Self { moments, duration: plan.duration, looping: preset.sequence.looping }
+        })
+    }
+
+    /// Of a flipbook that plays at `speed` times its source's pace.
+    pub fn of(timing: &Timing, speed: f32) -> Self {
+        let moments = timing.times.iter().map(|time| time * speed).collect();
+        Self { moments, duration: timing.duration() * speed, looping: timing.looping }
+    }
+
+    /// The cell, and the share of the way to the next.
+    pub fn frame_at(&self, time: f32) -> f32 {
+        let Self { moments, duration, looping } = self;
+        let Some(cell) = moments.partition_point(|moment| *moment <= time).checked_sub(1) else { return 0.0 };
+        let next = moments.get(cell + 1).or(looping.then_some(duration)).filter(|next| **next > time);
+        cell as f32 + next.map_or(0.0, |next| ((time - moments[cell]) / (next - moments[cell])).min(0.999))
+    }
+}
+
+pub struct Clock {
+    pub schedule: Schedule,
+    pub playing: bool,
+    /// From 0 to the duration.
+    pub time: f32,
+    /// Seconds of play that never wrap, for the stage's lights and particles.
+    pub elapsed: f32,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        let schedule = Schedule { moments: Vec::new(), duration: 2.0, looping: false };
+        Self { schedule, playing: true, time: 0.0, elapsed: 0.0 }
+    }
+}
+
+impl Clock {
+    pub fn follow(&mut self, schedule: &Schedule) {
+        self.schedule.clone_from(schedule);
+        self.time = self.time.min(schedule.duration);
+    }
+
+    pub fn advance(&mut self, seconds: f32, speed: f32) {
+        self.time = (self.time + seconds * speed) % self.schedule.duration.max(SAME_MOMENT);
+        self.elapsed += seconds;
+    }
+
+    pub fn toggle(&mut self) {
+        if self.playing { self.go_to_cell(self.cell()) } else { self.playing = true }
+    }
+
+    /// Pauses there.
+    pub fn seek(&mut self, time: f32) {
+        let time = time.clamp(0.0, self.schedule.duration);
+        (self.elapsed, self.time, self.playing) = ((self.elapsed + time - self.time).max(0.0), time, false);
+    }
+
+    pub fn go_to_cell(&mut self, cell: usize) {
+        let moments = &self.schedule.moments;
+        self.seek(moments.get(cell).or(moments.last()).copied().unwrap_or(0.0));
+    }
+
+    pub fn step(&mut self, cells: isize) {
+        let count = self.schedule.moments.len().max(1).cast_signed();
+        self.go_to_cell((self.cell().cast_signed() + cells).rem_euclid(count).cast_unsigned());
+    }
+
+    pub fn cell(&self) -> usize {
+        self.schedule.frame_at(self.time) as usize
+    }
+
+    /// The nearest moment that has a cell, or 0.
+    pub fn snapped(&self, time: f32) -> f32 {
+        let nearer = |best: f32, moment: &f32| if (moment - time).abs() < (best - time).abs() { *moment } else { best };
+        self.schedule.moments.iter().fold(0.0, nearer)
+    }
+}

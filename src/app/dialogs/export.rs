@@ -1,0 +1,118 @@
+//! The export dialog: the settings on the left, and on the right the files that they give.
+
+use anyhow::Result;
+use egui::{Align2, ScrollArea, Sense, Ui, vec2};
+
+use super::{Outcome, Place, complain, export_footer, room};
+use crate::app::bars::{list_warnings, progress};
+use crate::app::inspector::Form;
+use crate::app::preview::Preview;
+use crate::app::widgets::{bytes_text, caption, line_in};
+use crate::app::worker::Target;
+use crate::app::{Desk, icon, theme};
+use crate::export::{self, Destination, Plan};
+use crate::preset::export::Export;
+
+pub struct ExportDialog {
+    pub place: Place,
+    /// The plan, under the order, settings and destination that it was made for.
+    planned: Option<((u64, Export, Destination), Result<Plan>)>,
+    pub failure: Option<anyhow::Error>,
+}
+
+impl ExportDialog {
+    pub fn new(place: Place) -> Self {
+        Self { place, planned: None, failure: None }
+    }
+
+    fn destination(&self, desk: &Desk) -> Result<Destination> {
+        export::check(&desk.document.preset.export)?;
+        Ok(Destination::new(&self.place.folder()?, self.place.name.trim())?.protecting(desk.document.file()))
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, preview: &mut Preview) -> Option<Outcome> {
+        let (height, mut sent_away) = ((room(ui) - 70.0).min(340.0), false);
+        ui.add_enabled_ui(preview.exporting().is_none(), |ui| {
+            self.place.show(ui);
+            ui.add_space(12.0);
+            ui.columns_const(|[left, right]| {
+                ScrollArea::vertical().id_salt("settings").max_height(height).auto_shrink(false).show(left, |ui| settings(ui, desk));
+                egui::Frame::new().fill(theme::WELL).corner_radius(6).inner_margin(12).show(right, |ui| {
+                    ScrollArea::vertical().id_salt("files").max_height(height - 24.0).auto_shrink(false).show(ui, |ui| {
+                        self.files(ui, desk, preview);
+                        ui.add_space(8.0);
+                        sent_away = list_warnings(ui, preview.warnings(), desk);
+                    });
+                });
+            });
+        });
+        self.failure.iter().for_each(|error| complain(ui, error));
+        let plan = self.planned.as_ref().and_then(|(_, plan)| plan.as_ref().ok());
+        let replaces = plan.is_some_and(|plan| plan.files.iter().any(|file| file.exists));
+        let target = self.destination(desk).ok().map(Target::Flipbook);
+        let text = if replaces { "Replace files" } else { "Export files" };
+        export_footer(ui, preview, text, target).or(sent_away.then_some(Outcome::Close))
+    }
+
+    fn files(&mut self, ui: &mut Ui, desk: &Desk, preview: &Preview) {
+        let preset = &desk.document.preset;
+        let destination = match self.destination(desk) {
+            Ok(destination) => destination,
+            Err(error) => return complain(ui, &error),
+        };
+        // A draft has the same names, so it tells whether files would be replaced.
+        let Some(shown) = preview.flipbook() else { return waiting(ui, preview) };
+        let key = (2 * shown.order + u64::from(preview.finished().is_some()), preset.export.clone(), destination);
+        let (_, plan) = match self.planned.take().filter(|(made_for, _)| *made_for == key) {
+            Some(kept) => self.planned.insert(kept),
+            None => self.planned.insert((key.clone(), export::plan(&shown.flipbook, preset, &key.2))),
+        };
+        let plan = match plan {
+            _ if preview.finished().is_none() => return waiting(ui, preview),
+            Ok(plan) => plan,
+            Err(error) => return complain(ui, error),
+        };
+        file_row(ui, "", &format!("{} files", plan.files.len()), ["Pixels", "GPU memory"], theme::DIM);
+        for file in &plan.files {
+            let sizes = file.size.map(|size| [format!("{} × {}", size.x, size.y), bytes_text(file.gpu_bytes)]).unwrap_or_default();
+            let (glyph, colour) = if file.size.is_some() { (icon::IMAGE, theme::TEXT) } else { (icon::FILE_TEXT, theme::DIM) };
+            file_row(ui, glyph, &file.name, [&sizes[0], &sizes[1]], colour);
+        }
+        ui.separator();
+        file_row(ui, "", "In the engine, with mipmaps", ["", &bytes_text(plan.gpu_bytes)], theme::BRIGHT);
+    }
+}
+
+fn waiting(ui: &mut Ui, preview: &Preview) {
+    ui.label(theme::dim("The files are listed once the bake is done. You can export now: it will wait for the bake."));
+    preview.activity().map(|activity| ui.horizontal(|ui| progress(ui, activity, 120.0)));
+}
+
+fn settings(ui: &mut Ui, desk: &mut Desk) {
+    let preset = &mut desk.document.preset;
+    if desk.sheets.is_none() {
+        caption(ui, "Flipbook");
+        for (path, name) in [("flipbook.grid", "Grid"), ("flipbook.cell", "Cell"), ("flipbook.motion", "Motion vectors")] {
+            Form::PLAIN.field_at(ui, preset, path, name);
+        }
+        ui.add_space(8.0);
+    }
+    caption(ui, "Files");
+    Form::PLAIN.section(ui, "export", &mut preset.export);
+}
+
+/// A name, and two columns of figures at the right.
+pub fn file_row(ui: &mut Ui, glyph: &str, name: &str, figures: [&str; 2], colour: egui::Color32) {
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width() - 8.0, 17.0), Sense::hover());
+    let (painter, font) = (ui.painter(), theme::font(12.0));
+    let mut text = rect;
+    for (figure, inset) in figures.into_iter().zip([90.0, 0.0]).filter(|(figure, _)| !figure.is_empty()) {
+        let written = painter.text(rect.right_center() - vec2(inset, 0.0), Align2::RIGHT_CENTER, figure, font.clone(), colour);
+        text.max.x = text.max.x.min(written.left() - 8.0);
+    }
+    if !glyph.is_empty() {
+        painter.text(rect.left_center(), Align2::LEFT_CENTER, glyph, font.clone(), theme::DIM);
+        text.min.x += 20.0;
+    }
+    line_in(ui, text, name, font, colour);
+}

@@ -1,0 +1,183 @@
+//! The built-in presets, the user's own and recent files, as pictures.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
+
+use egui::{Align2, Color32, ColorImage, Rect, Response, Role, ScrollArea, Sense, StrokeKind, TextureHandle, Ui, vec2};
+
+use super::{Outcome, footer, room};
+use crate::app::autosave::presets_in;
+use crate::app::command::Command;
+use crate::app::fields::title;
+use crate::app::home::Home;
+use crate::app::inspector::{text_field, typed_path};
+use crate::app::notices::sentence;
+use crate::app::preview::Preview;
+use crate::app::widgets::{caption, elided, line_in, named, secondary};
+use crate::app::worker::ThumbnailOrder;
+use crate::app::{icon, theme};
+use crate::pipeline::input;
+use crate::preset::schema::Ron;
+use crate::preset::{Preset, builtin};
+
+#[derive(rust_embed::Embed)]
+#[folder = "assets/thumbnails"]
+#[allow_missing = true]
+struct Thumbnails;
+
+const SHELVES: [&str; 4] = ["Loops", "One-shots", "Yours", "Recent"];
+const LEAST_TILE: f32 = 112.0;
+const GAP: f32 = 10.0;
+
+struct Entry {
+    shelf: usize,
+    /// A built-in name or a path.
+    input: PathBuf,
+    name: String,
+    /// For a file that cannot be opened, the reason.
+    description: String,
+    /// Of the thumbnail. None for such a file.
+    key: Option<u64>,
+}
+
+/// An entry, its picture if one is stored, and otherwise the order for it.
+type Found = (Entry, Option<ColorImage>, Option<ThumbnailOrder>);
+
+pub struct Gallery {
+    /// Files are read on another thread, since a recent one may lie on a slow drive.
+    reading: Receiver<Vec<Found>>,
+    entries: Vec<(Entry, Option<TextureHandle>)>,
+    query: String,
+}
+
+impl Gallery {
+    pub fn new(ctx: &egui::Context, home: &Home) -> Self {
+        let (library, recent, cache, ctx) = (home.presets(), home.settings.recent.clone(), home.thumbnails(), ctx.clone());
+        let (sender, reading) = channel();
+        std::thread::spawn(move || {
+            let own = presets_in(&library);
+            let recent: Vec<_> = recent.into_iter().filter(|path| path.exists() && !own.contains(path)).collect();
+            let built_in = builtin::names().into_iter().map(PathBuf::from).collect();
+            let shelves = [(None, built_in), (Some(2), own), (Some(3), recent)];
+            let found = shelves.into_iter().flat_map(|(shelf, paths): (_, Vec<_>)| paths.into_iter().map(move |path| (shelf, path)));
+            _ = sender.send(found.map(|(shelf, path)| find(shelf, path, &cache)).collect());
+            ctx.request_repaint();
+        });
+        Self { reading, entries: Vec::new(), query: String::new() }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, preview: &mut Preview) -> Option<Outcome> {
+        let search = text_field(&mut self.query).hint_text("Search, or paste the path of a preset, a VDB folder or a sheet");
+        let search = ui.add_sized([ui.available_width(), 28.0], search.prefix(theme::dim(icon::MAGNIFYING_GLASS)));
+        let entered = search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
+        if let Ok(found) = self.reading.try_recv() {
+            preview.order_thumbnails(found.iter().filter_map(|(.., order)| order.clone()).collect());
+            let load = |image| ui.load_texture("thumbnail", image, Default::default());
+            self.entries = found.into_iter().map(|(entry, image, _)| (entry, image.map(load))).collect();
+            search.request_focus();
+        }
+        search.accessible_name("Search the gallery");
+        let query = self.query.trim().to_lowercase();
+        let fits = |entry: &Entry| format!("{} {}", entry.name, entry.description).to_lowercase().contains(&query);
+        let matching: Vec<_> = self.entries.iter().filter(|(entry, _)| fits(entry)).collect();
+        let is_path = query.contains(['/', '\\']);
+        let best = if is_path { Some(typed_path(&self.query)) } else { matching.first().map(|(entry, _)| entry.input.clone()) };
+        let mut chosen = best.filter(|_| entered && !query.is_empty());
+        let mut about = "Drop a preset, VDB files or sheets anywhere on the window.";
+
+        ui.add_space(4.0);
+        let height = (room(ui) - 24.0).min(620.0);
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
+            for (shelf, heading) in SHELVES.into_iter().enumerate() {
+                let entries: Vec<_> = matching.iter().filter(|(entry, _)| entry.shelf == shelf).collect();
+                if entries.is_empty() {
+                    continue;
+                }
+                ui.add_space(6.0);
+                caption(ui, heading);
+                let columns = ((ui.available_width() + GAP) / (LEAST_TILE + GAP)).max(1.0) as usize;
+                tiles(ui, &entries, columns, |ui, side, (entry, stored)| {
+                    let made = entry.key.and_then(|key| preview.thumbnails.get(&key));
+                    let failed = entry.key.is_none() || made.is_some_and(Vec::is_empty);
+                    let response = tile(ui, side, &entry.name, stored.as_ref().or(made.and_then(|frames| frames.first())), failed, false);
+                    if response.hovered() && !entry.description.is_empty() {
+                        about = &entry.description;
+                    }
+                    chosen = response.clicked().then(|| entry.input.clone()).or(chosen.take());
+                });
+            }
+            if matching.is_empty() && !query.is_empty() {
+                ui.add_space(12.0);
+                ui.label(theme::dim(if is_path { "Press Enter to open this path." } else { "Nothing matches." }));
+            }
+        });
+        let command = footer(ui, |ui| {
+            let commands = [Command::Open, Command::OpenVdb, Command::OpenSheets, Command::New];
+            let pressed = commands.map(|command| ui.add(secondary(command.name())).clicked().then_some(command));
+            let place = ui.available_rect_before_wrap();
+            let text = elided(ui, about, theme::font(12.5), theme::DIM, place.width() - 12.0, 2);
+            ui.painter().galley(Align2::LEFT_CENTER.align_size_within_rect(text.size(), place).min, text, theme::DIM);
+            pressed.into_iter().flatten().next()
+        });
+        chosen.map(Outcome::Open).or(command.map(Outcome::Run))
+    }
+}
+
+/// Built-in presets have no `shelf`: theirs depends on whether they loop.
+fn find(shelf: Option<usize>, path: PathBuf, cache: &Path) -> Found {
+    let (name, preset) = match input(&path) {
+        Ok(input) => (input.name, input.preset),
+        Err(error) => {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            return (Entry { shelf: shelf.unwrap_or(0), input: path, name, description: sentence(&error), key: None }, None, None);
+        }
+    };
+    let key = key_of(&preset);
+    let file = cache.join(format!("{key:016x}.jpg"));
+    let embedded = Thumbnails::get(&format!("{name}.jpg")).filter(|_| shelf.is_none()).map(|file| file.data.into_owned());
+    let image = embedded.or_else(|| std::fs::read(&file).ok()).and_then(|bytes| image::load_from_memory(&bytes).ok());
+    let image = image.map(|image| ColorImage::from_rgb([image.width() as usize, image.height() as usize], &image.into_rgb8()));
+    let entry = Entry {
+        name: if shelf.is_none() { title(&name) } else { name },
+        description: if shelf == Some(3) { path.to_string_lossy().into_owned() } else { preset.description.clone() },
+        shelf: shelf.unwrap_or(usize::from(!preset.sequence.looping)),
+        input: path,
+        key: Some(key),
+    };
+    let order = image.is_none().then_some(ThumbnailOrder { key, preset, file: Some(file) });
+    (entry, image, order)
+}
+
+pub fn key_of(preset: &Preset) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(preset.to_ron())
+}
+
+/// Lays items out in rows that fill the width. `show` is given a tile's side.
+pub fn tiles<T>(ui: &mut Ui, items: &[T], columns: usize, mut show: impl FnMut(&mut Ui, f32, &T)) {
+    let side = ((ui.available_width() + GAP) / columns as f32 - GAP).floor();
+    for row in items.chunks(columns) {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = GAP;
+            row.iter().for_each(|item| show(ui, side, item));
+        });
+    }
+}
+
+pub fn tile(ui: &mut Ui, side: f32, name: &str, picture: Option<&TextureHandle>, failed: bool, current: bool) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(side, side + 26.0), Sense::click());
+    let (square, lit) = (Rect::from_min_size(rect.min, vec2(side, side)), response.hovered() || response.has_focus());
+    ui.painter().rect_filled(square, 6, theme::WELL);
+    match picture {
+        Some(texture) => egui::Image::new(texture).corner_radius(6).paint_at(ui, square),
+        None => {
+            let glyph = if failed { icon::WARNING_CIRCLE } else { icon::HOURGLASS_MEDIUM };
+            ui.painter().text(square.center(), Align2::CENTER_CENTER, glyph, theme::font(22.0), theme::LEVEL);
+        }
+    }
+    let edge = if lit { theme::ACCENT } else if current { theme::DIM } else { Color32::TRANSPARENT };
+    ui.painter().rect_stroke(square, 6, (1.5, edge), StrokeKind::Inside);
+    let label = Rect::from_min_max(square.left_bottom() + vec2(2.0, 0.0), rect.max);
+    line_in(ui, label, name, theme::font(12.5), if lit { theme::BRIGHT } else { theme::TEXT });
+    named(response, Role::Button, name)
+}

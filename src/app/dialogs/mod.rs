@@ -1,0 +1,179 @@
+//! The dialogs. One is open at a time, and each answers with an `Outcome` for the app to act on.
+
+pub mod export;
+pub mod gallery;
+mod help;
+pub mod save;
+pub mod variations;
+pub mod vdb;
+mod written;
+
+use std::path::{Path, PathBuf};
+
+use egui::{Align, Color32, Id, Key, Layout, Modal, RichText, Sense, Ui, vec2};
+
+use super::actions::Departure;
+use super::autosave::Orphan;
+use super::command::Command;
+use super::inspector::{text_field, typed_path};
+use super::notices::sentence;
+use super::preview::Preview;
+use super::widgets::{line_in, primary, secondary, tool};
+use super::worker::Target;
+use super::{Desk, icon, theme};
+use crate::export::Exported;
+
+pub enum Dialog {
+    Gallery(gallery::Gallery),
+    Variations(variations::Variations),
+    Export(export::ExportDialog),
+    Vdb(vdb::VdbDialog),
+    Written(written::Written),
+    /// With what is to happen once the preset is saved.
+    SaveAs(save::SaveAs, Option<Departure>),
+    Unsaved(Departure),
+    Recover(Orphan),
+    Help,
+}
+
+pub enum Outcome {
+    Close,
+    Run(Command),
+    Open(PathBuf),
+    Export(Target),
+    SaveAs { name: String, file: PathBuf },
+    /// The answers to a question.
+    Yes,
+    No,
+}
+
+impl Dialog {
+    pub fn written(exported: Exported) -> Self {
+        Self::Written(written::Written::new(exported))
+    }
+
+    /// For a dialog that exports: where it keeps the reason why that failed.
+    pub fn failure(&mut self) -> Option<&mut Option<anyhow::Error>> {
+        match self {
+            Self::Export(dialog) => Some(&mut dialog.failure),
+            Self::Vdb(dialog) => Some(&mut dialog.failure),
+            _ => None,
+        }
+    }
+
+    pub fn show(&mut self, ctx: &egui::Context, desk: &mut Desk, preview: &mut Preview) -> Option<Outcome> {
+        match self {
+            Self::Gallery(gallery) => sheet(ctx, "Gallery", 980.0, |ui| gallery.show(ui, preview)),
+            Self::Variations(grid) => sheet(ctx, "Variations", 820.0, |ui| grid.show(ui, desk, preview)),
+            Self::Export(dialog) => sheet(ctx, "Export flipbook", 840.0, |ui| dialog.show(ui, desk, preview)),
+            Self::Vdb(dialog) => sheet(ctx, "Export as VDB", 520.0, |ui| dialog.show(ui, preview)),
+            Self::Written(written) => sheet(ctx, "Exported", written.width(), |ui| written.show(ui)),
+            Self::SaveAs(dialog, _) => sheet(ctx, "Save preset", 520.0, |ui| dialog.show(ui)),
+            Self::Unsaved(_) => sheet(ctx, "Save your changes?", 400.0, |ui| {
+                let text = format!("“{}” has changes that are not saved.", desk.document.name);
+                question(ui, &text, ["Save", "Don't save", "Cancel"])
+            }),
+            Self::Recover(orphan) => sheet(ctx, "Recover your work?", 400.0, |ui| {
+                let text = format!("sixway stopped while “{}” had unsaved changes. They were kept.", orphan.name());
+                question(ui, &text, ["Recover", "Discard", "Later"])
+            }),
+            Self::Help => sheet(ctx, "Keys and mouse", 720.0, help::show),
+        }
+    }
+}
+
+/// A modal with a title. Escape, its cross and a click beside it close it.
+fn sheet(ctx: &egui::Context, title: &str, width: f32, content: impl FnOnce(&mut Ui) -> Option<Outcome>) -> Option<Outcome> {
+    let frame = egui::Frame::window(&ctx.global_style()).fill(theme::PANEL).inner_margin(18);
+    let modal = Modal::new(Id::unique(title)).frame(frame).backdrop_color(Color32::from_black_alpha(150));
+    let shown = modal.show(ctx, |ui| {
+        ui.set_width(width.min(ctx.content_rect().width() - 80.0));
+        let (_, closed) = egui::Sides::new().show(ui, |ui| ui.heading(title), |ui| tool(ui, icon::X, "Close", false).clicked());
+        ui.add_space(8.0);
+        content(ui).or(closed.then_some(Outcome::Close))
+    });
+    let closed = shown.should_close();
+    shown.inner.or(closed.then_some(Outcome::Close))
+}
+
+/// The height that a dialog's body may take.
+fn room(ui: &Ui) -> f32 {
+    (ui.content_rect().height() - 210.0).max(160.0)
+}
+
+/// The row of buttons, from the right.
+fn footer<T>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> T) -> T {
+    ui.add_space(12.0);
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), 28.0), Layout::right_to_left(Align::Center), content).inner
+}
+
+/// The main button. Enter presses it, unless that goes to a control.
+fn confirm(ui: &mut Ui, text: &str, enabled: bool) -> bool {
+    let was_free = Id::unique("nothing had the focus");
+    let free = ui.memory(|memory| memory.focused().is_none()) && !ui.any_popup_open();
+    let stayed_free = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(was_free, true), free)) && free;
+    let by_key = enabled && stayed_free && ui.input(|input| input.key_pressed(Key::Enter));
+    ui.add_enabled(enabled, primary(text)).clicked() || by_key
+}
+
+fn question(ui: &mut Ui, text: &str, [yes, no, neither]: [&str; 3]) -> Option<Outcome> {
+    ui.label(text);
+    footer(ui, |ui| {
+        let answers = [confirm(ui, yes, true), ui.add(secondary(no)).clicked(), ui.add(secondary(neither)).clicked()];
+        answers.into_iter().zip([Outcome::Yes, Outcome::No, Outcome::Close]).find(|answer| answer.0).map(|answer| answer.1)
+    })
+}
+
+/// The footer of an export: its button or, while it runs, its progress.
+fn export_footer(ui: &mut Ui, preview: &mut Preview, text: &str, target: Option<Target>) -> Option<Outcome> {
+    footer(ui, |ui| {
+        if let Some(activity) = preview.exporting() {
+            let cancelled = ui.add(secondary("Stop")).clicked();
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| super::bars::progress(ui, activity, 180.0));
+            cancelled.then(|| preview.cancel_export());
+            return None;
+        }
+        let confirmed = confirm(ui, text, target.is_some());
+        let cancelled = ui.add(secondary("Cancel")).clicked();
+        target.filter(|_| confirmed).map(Outcome::Export).or(cancelled.then_some(Outcome::Close))
+    })
+}
+
+fn complain(ui: &mut Ui, error: &anyhow::Error) {
+    ui.label(RichText::new(sentence(error)).color(theme::BAD));
+}
+
+/// A folder and a name, as they are typed.
+#[derive(Clone)]
+pub struct Place {
+    pub folder: String,
+    pub name: String,
+}
+
+impl Place {
+    pub fn new(folder: &Path, name: &str) -> Self {
+        Self { folder: folder.to_string_lossy().into_owned(), name: name.to_owned() }
+    }
+
+    fn folder(&self) -> anyhow::Result<PathBuf> {
+        anyhow::ensure!(!self.folder.trim().is_empty(), "choose a folder");
+        Ok(typed_path(&self.folder))
+    }
+
+    fn show(&mut self, ui: &mut Ui) {
+        let row = |ui: &mut Ui, name: &str, text: &mut String, spare: f32| {
+            let (label, _) = ui.allocate_exact_size(vec2(56.0, 26.0), Sense::hover());
+            line_in(ui, label.with_min_x(label.left() + 4.0), name, theme::font(13.0), theme::TEXT);
+            ui.add_sized([ui.available_width() - spare, 26.0], text_field(text)).accessible_name(name);
+        };
+        ui.horizontal(|ui| row(ui, "Name", &mut self.name, 0.0));
+        ui.horizontal(|ui| {
+            row(ui, "Folder", &mut self.folder, 90.0);
+            if ui.add_sized([ui.available_width(), 26.0], egui::Button::new("Browse…")).clicked()
+                && let Some(folder) = rfd::FileDialog::new().set_directory(typed_path(&self.folder)).pick_folder()
+            {
+                self.folder = folder.to_string_lossy().into_owned();
+            }
+        });
+    }
+}

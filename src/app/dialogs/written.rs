@@ -1,0 +1,87 @@
+//! What an export wrote, and the values to enter in Unity.
+
+use egui::{ScrollArea, Ui};
+
+use super::export::file_row;
+use super::{Outcome, confirm, footer, room};
+use crate::app::command::Command;
+use crate::app::widgets::{bytes_text, caption, secondary};
+use crate::app::{icon, theme};
+use crate::export::{Exported, Setting};
+use crate::files::folder_of;
+
+pub struct Written {
+    exported: Exported,
+    /// Each file's name and its size on disk.
+    files: Vec<(String, String)>,
+}
+
+impl Written {
+    pub fn new(exported: Exported) -> Self {
+        let describe = |file: &std::path::PathBuf| {
+            let size = file.metadata().map(|about| bytes_text(about.len())).unwrap_or_default();
+            (file.file_name().unwrap_or_default().to_string_lossy().into_owned(), size)
+        };
+        Self { files: exported.files.iter().map(describe).collect(), exported }
+    }
+
+    pub fn width(&self) -> f32 {
+        if self.exported.settings.is_empty() { 520.0 } else { 880.0 }
+    }
+
+    pub fn show(&self, ui: &mut Ui) -> Option<Outcome> {
+        let (settings, folder) = (&self.exported.settings, folder_of(&self.exported.manifest).to_string_lossy());
+        ui.horizontal(|ui| {
+            ui.colored_label(theme::GOOD, icon::CHECK_CIRCLE);
+            ui.add(egui::Label::new(format!("{} files in {folder}", self.files.len())).truncate());
+        });
+        ui.add_space(8.0);
+        let height = (room(ui) - 50.0).min(520.0);
+        ui.horizontal_top(|ui| {
+            ui.vertical(|ui| {
+                ui.set_width(if settings.is_empty() { ui.available_width() } else { 280.0 });
+                caption(ui, "Files");
+                ScrollArea::vertical().id_salt("files").max_height(height).show(ui, |ui| {
+                    self.files.iter().for_each(|(name, size)| file_row(ui, "", name, ["", size], theme::TEXT));
+                });
+            });
+            if !settings.is_empty() {
+                ui.add_space(14.0);
+                ui.vertical(|ui| {
+                    caption(ui, "Enter these in Unity");
+                    egui::Frame::new().fill(theme::WELL).corner_radius(6).inner_margin(12).show(ui, |ui| {
+                        let area = ScrollArea::vertical().id_salt("values").max_height(height - 24.0).min_scrolled_height(height - 24.0);
+                        area.auto_shrink([false, true]).show(ui, |ui| values(ui, settings));
+                    });
+                });
+            }
+        });
+        footer(ui, |ui| {
+            let done = confirm(ui, "Done", true);
+            if !settings.is_empty() && ui.add(secondary("Copy values")).clicked() {
+                ui.copy_text(Setting::table(settings));
+            }
+            if ui.add(secondary("Copy folder path")).clicked() {
+                ui.copy_text(folder.into_owned());
+            }
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
+                ui.label(theme::dim(format!("{} exports again.", Command::ExportAgain.keys(ui))));
+            });
+            done.then_some(Outcome::Close)
+        })
+    }
+}
+
+fn values(ui: &mut Ui, settings: &[Setting]) {
+    ui.style_mut().override_font_id = Some(theme::font(12.0));
+    ui.spacing_mut().interact_size.y = 16.0;
+    for Setting { name, value } in settings {
+        ui.horizontal_top(|ui| {
+            ui.vertical(|ui| {
+                ui.set_width(190.0);
+                ui.label(theme::dim(*name));
+            });
+            ui.add(egui::Label::new(value).selectable(true).wrap());
+        });
+    }
+}

@@ -1,0 +1,178 @@
+//! The settings of whatever is selected, or of whatever is searched for.
+
+mod control;
+mod form;
+
+use egui::{Align, Layout, ScrollArea, Ui};
+
+pub use control::{caret, switch, text_field, typed_path};
+pub use form::{Form, Spotlight};
+
+use super::command::Command;
+use super::fields::{field_at, flag_at, join, text_at, title};
+use super::scene::{GROUPS, Object, PAGES, owner};
+use super::widgets::{caption, tag, tool};
+use super::opened::{self, OpenedSheets};
+use super::{Desk, icon, theme};
+use crate::preset::schema::View;
+use crate::preset::{Preset, walk};
+
+/// The first page: what most effects need changed, gathered from all the others.
+const ESSENTIALS: [(&str, &[(&str, &str)]); 5] = [
+    ("Effect", &[("source.path", "Files"), ("seed", "Seed"), ("resolution", "Resolution")]),
+    ("Timing", &[("sequence.duration", "Duration"), ("sequence.looping", "Loop")]),
+    ("Look", &[("look.extinction", "Thickness"), ("material.colour", "Colour"), ("material.emission", "Fire glow")]),
+    ("Flipbook", &[("flipbook.grid", "Grid"), ("flipbook.cell", "Cell"), ("flipbook.motion", "Motion vectors")]),
+    ("Gallery", &[("description", "Description")]),
+];
+const MATCH_LIMIT: usize = 40;
+
+#[derive(Default)]
+pub struct Inspector {
+    query: String,
+}
+
+impl Inspector {
+    pub fn search_box() -> egui::Id {
+        egui::Id::unique("search settings")
+    }
+
+    /// `time` is the playhead and `duration` the sequence's, both in seconds of the source.
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, time: f32, duration: f32) {
+        let spotlight = desk.spotlight.clone();
+        let page = egui::Id::unique("page shown");
+        let moved = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<String>(page), desk.selection.clone()));
+        if moved != desk.selection || spotlight.as_ref().is_some_and(|spotlight| spotlight.fresh) {
+            self.query.clear();
+        }
+        let search = text_field(&mut self.query).id(Self::search_box()).hint_text("Search settings");
+        let search = search.prefix(theme::dim(icon::MAGNIFYING_GLASS));
+        ui.add_sized([ui.available_width() - 6.0, 26.0], search).accessible_name("Search settings");
+        ui.add_space(4.0);
+        let object = Object::at(&desk.selection);
+        let elsewhere = |path: &str| {
+            GROUPS.iter().any(|group| group.path == path)
+                || object.is_some_and(|object| ["name", "enabled"].iter().any(|name| object.field(name) == path))
+        };
+        let form = Form { time, duration, spotlight: spotlight.as_ref(), elsewhere: &elsewhere };
+        let area = ScrollArea::vertical().id_salt((&desk.selection, self.query.is_empty())).auto_shrink(false);
+        area.content_margin(egui::Margin { left: 2, right: 6, top: 2, bottom: 12 }).show(ui, |ui| {
+            let path = desk.selection.clone();
+            if !self.query.trim().is_empty() {
+                return matches(ui, &form, &mut desk.document.preset, &self.query);
+            }
+            if path == opened::PAGE.path {
+                return opened_sheets(ui, &form, desk);
+            }
+            match object {
+                Some(object) => object_heading(ui, object, desk),
+                None => page_heading(ui, &path, &mut desk.document.preset),
+            }
+            let preset = &mut desk.document.preset;
+            match path.as_str() {
+                "" => essentials(ui, &form, preset),
+                "source" => form.field_at(ui, preset, "source", "Kind"),
+                _ => walk::find(preset, &path).into_iter().for_each(|value| form.section(ui, &path, value)),
+            }
+        });
+        if let Some(current) = desk.spotlight.as_mut().filter(|_| spotlight.is_some()) {
+            current.fresh = false;
+        }
+    }
+}
+
+fn page_heading(ui: &mut Ui, path: &str, preset: &mut Preset) {
+    ui.heading(PAGES.iter().find(|page| page.path == path).map_or("", |page| page.name));
+    let help = field_at(preset, path).map(|field| field.info.help);
+    ui.label(theme::dim(help.unwrap_or("The settings that matter most.")).size(12.0));
+    ui.add_space(6.0);
+}
+
+fn object_heading(ui: &mut Ui, object: Object, desk: &mut Desk) {
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for (glyph, command) in [(icon::TRASH, Command::Delete), (icon::COPY, Command::Duplicate)] {
+                if tool(ui, glyph, command.name(), false).clicked() {
+                    desk.commands.push(command);
+                }
+            }
+            let preset = &mut desk.document.preset;
+            if let Some(flag) = flag_at(preset, &object.field("enabled")) {
+                let (rect, _) = ui.allocate_exact_size(egui::vec2(34.0, theme::ROW), egui::Sense::hover());
+                tag(&switch(ui, rect, "Enabled", flag).on_hover_text("Whether it takes part"), &object.field("enabled"));
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.label(egui::RichText::new(object.glyph(preset)).size(15.0).color(theme::ACCENT));
+                if let Some(name) = text_at(preset, &object.field("name")) {
+                    let editor = text_field(name).font(theme::strong_font(16.0)).background_color(theme::PANEL);
+                    let response = ui.add(editor.desired_width(ui.available_width() - 6.0));
+                    tag(&response.accessible_name("Name"), &object.field("name"));
+                } else {
+                    ui.heading(object.name(preset));
+                }
+            });
+        });
+    });
+    ui.add_space(6.0);
+}
+
+fn opened_sheets(ui: &mut Ui, form: &Form, desk: &mut Desk) {
+    let close = |ui: &mut Ui| ui.button(Command::CloseSheets.name()).clicked();
+    if egui::Sides::new().show(ui, |ui| ui.heading(opened::PAGE.name), close).1 {
+        desk.commands.push(Command::CloseSheets);
+    }
+    if let Some(OpenedSheets::Images(settings)) = &mut desk.sheets {
+        ui.label(theme::dim("These were guessed. Drag the sun to check that each side is lit from its own.").size(12.0));
+        ui.add_space(6.0);
+        form.section(ui, opened::PAGE.path, settings.as_mut());
+    } else {
+        ui.label(theme::dim("Their manifest says how to read them."));
+    }
+}
+
+fn essentials(ui: &mut Ui, form: &Form, preset: &mut Preset) {
+    for (heading, fields) in ESSENTIALS {
+        caption(ui, heading);
+        fields.iter().for_each(|(path, name)| form.field_at(ui, preset, path, name));
+        ui.add_space(8.0);
+    }
+}
+
+/// The fields whose name or help holds every word of the query, ready to edit. Those named by it come first.
+fn matches(ui: &mut Ui, form: &Form, preset: &mut Preset, query: &str) {
+    let query = query.to_lowercase();
+    let holds_all = |text: &str| query.split_whitespace().all(|word| text.contains(word));
+    let mut found = Vec::new();
+    _ = walk::visit(preset, &mut |path, info, value| {
+        let opens = matches!(value.view(), View::Section(_) | View::List(_)) || path == "source";
+        if !opens && path != "version" && holds_all(&format!("{path} {}", info.help).to_lowercase()) {
+            found.push((!holds_all(info.name), path.to_owned(), info.name));
+        }
+        Ok(())
+    });
+    found.dedup();
+    found.sort_by_key(|(by_help_alone, ..)| *by_help_alone);
+    if found.is_empty() {
+        ui.label(theme::dim("No setting matches."));
+    }
+    let mut last_place = None;
+    for (_, path, name) in found.into_iter().take(MATCH_LIMIT) {
+        let place = whereabouts(preset, &path);
+        if last_place.as_ref() != Some(&place) {
+            ui.add_space(6.0);
+            caption(ui, &place);
+            last_place = Some(place);
+        }
+        ui.push_id(&path, |ui| form.field_at(ui, preset, &path, &title(name)));
+    }
+}
+
+/// Such as "Source › Combustion".
+fn whereabouts(preset: &mut Preset, path: &str) -> String {
+    let owner = owner(path);
+    let page = || PAGES.iter().find(|page| page.path == owner).map_or("", |page| page.name).to_owned();
+    let first = Object::at(path).map_or_else(page, |object| object.name(preset));
+    let between = path.strip_prefix(&join(&owner, "")).and_then(|rest| rest.rsplit_once('.')).map(|(groups, _)| groups);
+    between.into_iter().flat_map(|groups| groups.split('.')).fold(first, |all, name| format!("{all} › {}", title(name)))
+}

@@ -1,0 +1,282 @@
+//! The window. Panels edit the document in place; at the end of each frame the edit is checked and recorded, and the
+//! worker is told what to bake.
+
+mod actions;
+mod autosave;
+mod bars;
+mod clock;
+mod command;
+mod dialogs;
+mod document;
+mod fields;
+mod home;
+mod icon;
+mod inspector;
+mod notices;
+mod opened;
+mod outliner;
+mod preview;
+mod scene;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod timeline;
+mod viewport;
+mod widgets;
+mod window;
+mod worker;
+
+use std::path::PathBuf;
+
+use anyhow::{Context as _, Result};
+use egui::{Align2, CentralPanel, Context, Panel, Ui, ViewportCommand};
+
+pub use window::{run, wgpu_setup};
+pub use worker::OpenGpu;
+
+use crate::gpu::Gpu;
+use crate::preset::{Preset, Source, builtin};
+use actions::Departure;
+use command::Command;
+use dialogs::Dialog;
+use document::Document;
+use inspector::Spotlight;
+
+/// What the window opens on.
+const FIRST_PRESET: &str = "chimney";
+/// Seconds. A longer frame is a stall, which the playhead does not try to catch up with.
+const LONGEST_STEP: f32 = 0.25;
+/// Seconds between two looks at the preset's file, while the window is drawing anyway.
+const DISK_CHECK: f64 = 0.5;
+
+pub struct Startup {
+    /// Where settings, autosaves and the user's presets are kept.
+    pub home: PathBuf,
+    /// A preset, VDB files, sheets or a built-in name to open.
+    pub file: Option<PathBuf>,
+    pub open_gpu: OpenGpu,
+}
+
+/// How much of the latest edit the viewport shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Freshness {
+    Stale,
+    OneCell,
+    Draft,
+    Final,
+}
+
+/// What every panel shares.
+struct Desk {
+    document: Document,
+    /// Sheets made elsewhere, which are shown in place of the document's own.
+    sheets: Option<opened::OpenedSheets>,
+    /// The path of a page or an object.
+    selection: String,
+    spotlight: Option<Spotlight>,
+    /// Obeyed at the end of the frame.
+    commands: Vec<Command>,
+    notices: notices::Notices,
+    /// False while keys go to a text field or a dialog.
+    hears_keys: bool,
+}
+
+impl Desk {
+    fn new(document: Document) -> Self {
+        let (selection, commands, notices) = Default::default();
+        Self { document, sheets: None, selection, spotlight: None, commands, notices, hears_keys: true }
+    }
+
+    fn select(&mut self, path: &str) {
+        (self.selection, self.spotlight) = (path.to_owned(), None);
+    }
+
+    /// Brings a field into view in the inspector, and marks it.
+    fn reveal(&mut self, path: &str) {
+        (self.selection, self.spotlight) = (scene::owner(path), Some(Spotlight { path: path.to_owned(), fresh: true }));
+    }
+
+    fn title(&self) -> String {
+        self.sheets.as_ref().map_or_else(|| self.document.name.clone(), opened::OpenedSheets::name)
+    }
+
+    /// Whether the smoke is made here, from a seed.
+    fn is_generated(&self) -> bool {
+        self.sheets.is_none() && !matches!(self.document.preset.source, Source::Vdb(_))
+    }
+}
+
+pub struct App {
+    desk: Desk,
+    home: home::Home,
+    autosave: autosave::Autosave,
+    preview: preview::Preview,
+    clock: clock::Clock,
+    outliner: outliner::Outliner,
+    inspector: inspector::Inspector,
+    timeline: timeline::Timeline,
+    viewport: viewport::Viewport,
+    dialog: Option<Dialog>,
+    last_export: Option<(dialogs::Place, worker::Target)>,
+    /// The window's own device.
+    gpu: Gpu,
+    window_title: String,
+    disk_checked_at: f64,
+    /// The user has answered for any unsaved changes.
+    may_close: bool,
+}
+
+impl App {
+    pub fn new(creation: &eframe::CreationContext, Startup { home, file, open_gpu }: Startup) -> Result<Self> {
+        let ctx = &creation.egui_ctx;
+        theme::install(ctx);
+        let state = creation.wgpu_render_state.clone().context("the window has no graphics device")?;
+        let (gpu, home) = (Gpu::wrap(state.device.clone(), state.queue.clone()), home::Home::new(home));
+        let mut app = Self {
+            desk: Desk::new(Document::new(builtin::load(FIRST_PRESET)?, FIRST_PRESET.into(), None)),
+            autosave: autosave::Autosave::start(&home.autosaves()),
+            home,
+            preview: preview::Preview::new(worker::Worker::start(ctx.clone(), open_gpu)),
+            clock: Default::default(),
+            outliner: Default::default(),
+            inspector: Default::default(),
+            timeline: Default::default(),
+            viewport: viewport::Viewport::new(gpu.clone(), state),
+            dialog: None,
+            last_export: None,
+            gpu,
+            window_title: String::new(),
+            disk_checked_at: 0.0,
+            may_close: false,
+        };
+        let outcomes = [app.home.read_settings(), file.map_or(Ok(()), |file| app.open(ctx, &file))];
+        outcomes.into_iter().for_each(|outcome| _ = app.desk.notices.check(outcome));
+        app.dialog = app.desk.notices.check(autosave::Orphan::find(&app.home.autosaves())).flatten().map(Dialog::Recover);
+        Ok(app)
+    }
+
+    pub fn preset(&self) -> &Preset {
+        &self.desk.document.preset
+    }
+
+    pub fn freshness(&self) -> Freshness {
+        self.preview.freshness()
+    }
+
+    fn lay_out(&mut self, ui: &mut Ui) {
+        let Self { desk, preview, clock, .. } = self;
+        let side = ui.available_width() / 3.0;
+        Panel::top("menus").exact_size(40.0).frame(theme::panel(8, 0)).show(ui, |ui| bars::top(ui, desk));
+        Panel::bottom("status").exact_size(26.0).frame(theme::panel(12, 0)).show(ui, |ui| bars::status(ui, desk, preview));
+        let frame = theme::panel(0, 0).inner_margin(egui::Margin { left: 10, right: 2, top: 10, bottom: 0 });
+        let inspector = Panel::right("inspector").default_size(340.0).size_range(300.0..=side.max(300.0));
+        inspector.frame(frame).show(ui, |ui| self.inspector.show(ui, desk, clock.time, clock.schedule.duration));
+        let outliner = Panel::left("outliner").default_size(196.0).size_range(150.0..=(side / 1.5).max(150.0));
+        outliner.frame(theme::panel(8, 8)).show(ui, |ui| self.outliner.show(ui, desk));
+        let timeline = Panel::bottom("timeline").exact_size(timeline::HEIGHT).frame(theme::panel(8, 6));
+        timeline.show(ui, |ui| self.timeline.show(ui, desk, clock, &preview.readiness));
+        let picture = CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, viewport::Sight { desk, preview, clock }));
+        let chosen = desk.notices.show(ui, picture.response.rect);
+        desk.commands.extend(chosen);
+    }
+
+    fn play(&mut self, ctx: &Context) {
+        if self.clock.playing && !self.preview.holds_playback() && self.dialog.is_none() {
+            let speed = if self.desk.sheets.is_some() { 1.0 } else { self.desk.document.preset.sequence.speed };
+            self.clock.advance(ctx.input(|input| input.unstable_dt).min(LONGEST_STEP), speed);
+            // Without a GPU, drawing takes the processor from the bake.
+            let shares = self.gpu.is_software() && self.preview.activity().or(self.preview.exporting()).is_some();
+            ctx.request_repaint_after_secs(if shares { 0.2 } else { 0.0 });
+        }
+    }
+
+    fn take_drops(&mut self, ctx: &Context) -> Result<()> {
+        if ctx.input(|input| !input.raw.hovered_files.is_empty()) {
+            let (painter, rect) = (ctx.layer_painter(egui::LayerId::new(egui::Order::Tooltip, egui::Id::unique("drop"))), ctx.content_rect());
+            painter.rect(rect.shrink(8.0), 10, theme::VEIL, (2.0, theme::ACCENT), egui::StrokeKind::Inside);
+            let text = "Drop a preset, VDB files or sheets";
+            painter.text(rect.center(), Align2::CENTER_CENTER, text, theme::strong_font(20.0), theme::BRIGHT);
+        }
+        // Any one file of a sequence or of a set of sheets leads to the others.
+        let dropped = ctx.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
+        dropped.map_or(Ok(()), |path| self.open(ctx, &path))
+    }
+
+    /// Acts on all that was asked for in this frame.
+    fn act(&mut self, ctx: &Context) {
+        let mut outcomes = vec![self.take_drops(ctx)];
+        if let Some(mut dialog) = self.dialog.take() {
+            match dialog.show(ctx, &mut self.desk, &mut self.preview) {
+                Some(outcome) => {
+                    outcomes.push(self.answer(ctx, dialog, outcome));
+                    ctx.request_repaint();
+                }
+                None => self.dialog = Some(dialog),
+            }
+        }
+        let in_gesture = ctx.egui_is_using_pointer();
+        outcomes.push(self.desk.document.settle(in_gesture || ctx.text_edit_focused()));
+        for command in std::mem::take(&mut self.desk.commands) {
+            outcomes.extend([self.obey(ctx, command), self.desk.document.settle(in_gesture)]);
+            ctx.request_repaint();
+        }
+        if !in_gesture && !self.may_close {
+            outcomes.push(self.autosave.follow(&self.desk.document));
+        }
+        outcomes.into_iter().for_each(|outcome| _ = self.desk.notices.check(outcome));
+        self.desk.selection = scene::surviving(&mut self.desk.document.preset, &self.desk.selection);
+        self.preview.follow(&mut self.desk, &mut self.clock, in_gesture);
+    }
+
+    fn mind_the_window(&mut self, ctx: &Context) {
+        let refocused = ctx.input(|input| input.events.contains(&egui::Event::WindowFocused(true)));
+        if refocused || ctx.time() >= self.disk_checked_at + DISK_CHECK {
+            self.disk_checked_at = ctx.time();
+            if self.desk.document.notice_change_on_disk() {
+                self.desk.notices.offer(format!("“{}” was changed by another program.", self.desk.document.name), Command::Reload);
+                ctx.request_repaint();
+            }
+        }
+        let mark = if self.desk.document.has_unsaved_changes() { "*" } else { "" };
+        let title = format!("{}{mark} - sixway", self.desk.title());
+        if title != self.window_title {
+            ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.window_title = title;
+        }
+    }
+}
+
+impl eframe::App for App {
+    /// This also runs while the window is hidden.
+    fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
+        if let Some(outcome) = self.preview.listen(ctx, &mut self.desk, &mut self.clock) {
+            let outcome = self.export_ended(outcome);
+            self.desk.notices.check(outcome);
+        }
+        if self.gpu.check().is_err() {
+            // `run` opens a new window, which finds the autosave.
+            _ = self.autosave.follow(&self.desk.document);
+            ctx.send_viewport_cmd(ViewportCommand::Close);
+        } else if ctx.input(|input| input.viewport().close_requested()) && !self.may_close && self.desk.document.has_unsaved_changes() {
+            ctx.send_viewport_cmd(ViewportCommand::CancelClose);
+            ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
+            self.depart(ctx, Departure::Quit);
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        let ctx = &ui.ctx().clone();
+        self.desk.hears_keys = self.dialog.is_none() && !ctx.text_edit_focused();
+        if self.dialog.is_none() {
+            self.desk.commands.extend(Command::pressed(ctx));
+        }
+        self.play(ctx);
+        self.lay_out(ui);
+        self.act(ctx);
+        self.mind_the_window(ctx);
+    }
+
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        theme::PANEL.to_normalized_gamma_f32()
+    }
+}

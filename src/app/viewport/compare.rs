@@ -1,0 +1,64 @@
+//! The sprite and a path trace of its volume under one sun, with a wipe between them.
+
+use egui::{Align2, Color32, CursorIcon, Rect, Response, Ui, pos2, vec2};
+use glam::Mat3;
+
+use super::{Sight, corner, float, sun_control, towards_sun};
+use crate::app::widgets::{WHOLE_TEXTURE, fit, tab};
+use crate::app::worker::CompareOrder;
+use crate::app::{icon, theme};
+
+pub struct CompareView {
+    /// The share of the picture, from the left, that shows the sprite.
+    wipe: f32,
+    side_by_side: bool,
+}
+
+impl Default for CompareView {
+    fn default() -> Self {
+        Self { wipe: 0.5, side_by_side: false }
+    }
+}
+
+impl CompareView {
+    /// Returns whether there is a picture.
+    pub fn show(&mut self, ui: &mut Ui, response: &Response, sight: &mut Sight) -> bool {
+        let towards_sun = towards_sun(&mut sight.desk.document.preset.stage, sight.clock.elapsed);
+        sight.preview.compare(CompareOrder { cell: sight.clock.cell(), towards_sun });
+        let Some((textures, error)) = sight.preview.comparison() else { return false };
+        let (rect, painter, size) = (response.rect, ui.painter_at(response.rect), textures[0].size_vec2());
+        let whole = fit(rect.shrink2(vec2(20.0, 56.0)), size * vec2(if self.side_by_side { 2.0 } else { 1.0 }, 1.0));
+        if let Some(pointer) = response.interact_pointer_pos().filter(|_| !self.side_by_side) {
+            self.wipe = egui::remap_clamp(pointer.x, whole.x_range(), 0.0..=1.0);
+        }
+        let split = egui::lerp(whole.x_range(), if self.side_by_side { 0.5 } else { self.wipe });
+        let halves: [Rect; 2] = whole.split_left_right_at_x(split).into();
+        let labels = [("Six-way sprite", Align2::LEFT_TOP), ("Path-traced volume", Align2::RIGHT_TOP)];
+        for ((texture, half), (label, align)) in textures.iter().zip(halves).zip(labels) {
+            let painter = painter.with_clip_rect(half);
+            painter.image(texture.id(), if self.side_by_side { half } else { whole }, WHOLE_TEXTURE, Color32::WHITE);
+            painter.text(align.pos_in_rect(&whole.shrink(10.0)), align, label, theme::font(12.0), theme::DIM);
+        }
+        painter.rect_stroke(whole, 0, (1.0, theme::FIELD), egui::StrokeKind::Outside);
+        painter.vline(split, whole.y_range(), (1.0, if self.side_by_side { theme::FIELD } else { theme::ACCENT }));
+        if !self.side_by_side {
+            let knob = pos2(split, whole.bottom() - 24.0);
+            painter.circle(knob, 11.0, theme::VEIL, (1.0, theme::ACCENT));
+            painter.text(knob, Align2::CENTER_CENTER, icon::ARROWS_LEFT_RIGHT, theme::font(11.0), theme::ACCENT);
+            response.clone().on_hover_cursor(CursorIcon::ResizeHorizontal);
+        }
+        float(ui, rect, corner::BOTTOM_LEFT, |ui| {
+            ui.add_space(6.0);
+            ui.label(theme::strong(format!("Difference {:.1}%", 100.0 * error))).on_hover_text(
+                "The sprite's error, as a share of the true picture's light. It is least when the sun lies along an \
+                 axis, since an engine can only blend the six maps for the directions between.",
+            );
+            ui.add_space(6.0);
+        });
+        float(ui, rect, corner::TOP_RIGHT, |ui| {
+            self.side_by_side ^= tab(ui, icon::COLUMNS, "Side by side", self.side_by_side).clicked();
+        });
+        sun_control(ui, rect, Mat3::IDENTITY, sight);
+        true
+    }
+}

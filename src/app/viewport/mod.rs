@@ -1,0 +1,195 @@
+//! The picture in the middle of the window, in its four views.
+
+pub mod camera;
+mod compare;
+pub mod gizmo;
+mod handling;
+mod sheets;
+mod stage;
+mod sun_ball;
+mod volume;
+mod wire;
+
+use egui::{Align, Align2, Color32, Key, Layout, Modifiers, Rect, Role, Sense, Ui, UiBuilder, Vec2, vec2};
+use glam::{Mat3, UVec2, Vec3};
+
+use super::clock::Clock;
+use super::fields::is_within;
+use super::preview::Preview;
+use super::scene::Object;
+use super::widgets::{WHOLE_TEXTURE, fit, named, tab};
+use super::{Desk, icon, theme};
+use crate::gpu::Gpu;
+use crate::preset::stage::{Light, LightKind, Stage};
+use crate::stage::Pose;
+use handling::Handling;
+
+#[derive(Clone, Copy, PartialEq)]
+enum View {
+    Volume,
+    Stage,
+    Compare,
+    Sheets,
+}
+
+const VIEWS: [(View, &str, &str, Key, &str); 4] = [
+    (View::Volume, icon::CUBE, "Volume", Key::Num1, "The source in 3D, with its emitters and forces (1)"),
+    (View::Stage, icon::MOUNTAINS, "Stage", Key::Num2, "The flipbook, lit as the game will light it (2)"),
+    (View::Compare, icon::SQUARE_HALF, "Compare", Key::Num3, "The flipbook beside a path trace of the volume (3)"),
+    (View::Sheets, icon::GRID_FOUR, "Sheets", Key::Num4, "The textures and their channels (4)"),
+];
+/// Points between the viewport's edge and what floats over it.
+const INSET: f32 = 10.0;
+
+/// Where controls float: a point of the viewport, and the distance down from it.
+mod corner {
+    use egui::Align2;
+
+    pub const TOP_LEFT: (Align2, f32) = (Align2::LEFT_TOP, 0.0);
+    pub const TOP_RIGHT: (Align2, f32) = (Align2::RIGHT_TOP, 0.0);
+    pub const LEFT: (Align2, f32) = (Align2::LEFT_TOP, 42.0);
+    pub const BOTTOM_LEFT: (Align2, f32) = (Align2::LEFT_BOTTOM, 0.0);
+}
+
+/// What every view works on.
+pub struct Sight<'a> {
+    pub desk: &'a mut Desk,
+    pub preview: &'a mut Preview,
+    pub clock: &'a mut Clock,
+}
+
+pub struct Viewport {
+    view: View,
+    /// As it was in the last frame. Selecting an object brings up the view that shows it.
+    selection: String,
+    handling: Handling,
+    volume: volume::VolumeView,
+    stage: stage::StageView,
+    compare: compare::CompareView,
+    sheets: sheets::SheetsView,
+}
+
+impl Viewport {
+    pub fn new(gpu: Gpu, state: eframe::egui_wgpu::RenderState) -> Self {
+        Self {
+            view: View::Stage,
+            selection: String::new(),
+            handling: Handling::default(),
+            volume: Default::default(),
+            stage: stage::StageView::new(gpu, state),
+            compare: Default::default(),
+            sheets: Default::default(),
+        }
+    }
+
+    /// Returns the cameras to their places, for another effect.
+    pub fn reset(&mut self) {
+        (self.volume, self.sheets) = Default::default();
+        self.stage.reset();
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, mut sight: Sight) {
+        let rect = ui.max_rect();
+        let response = named(ui.allocate_rect(rect, Sense::CLICK | Sense::DRAG), Role::Canvas, "Viewport");
+        ui.painter().rect_filled(rect, 0, theme::WELL);
+        self.choose_view(ui, sight.desk);
+        let has_picture = match self.view {
+            View::Volume => self.volume.show(ui, &response, &mut self.handling, &mut sight),
+            View::Stage => self.stage.show(ui, &response, &mut self.handling, &mut sight),
+            View::Compare => self.compare.show(ui, &response, &mut sight),
+            View::Sheets => {
+                let shown = sight.preview.flipbook().map(|shown| self.sheets.show(ui, &response, &shown.flipbook, sight.clock));
+                float(ui, rect, corner::TOP_RIGHT, |ui| self.sheets.toolbar(ui));
+                shown.is_some()
+            }
+        };
+        if self.view != View::Volume {
+            self.live_simulation(ui, rect, has_picture, &mut sight);
+        }
+        if !has_picture {
+            let text = sight.preview.activity().map_or("There is nothing to show yet.", |activity| &activity.text);
+            ui.painter().text(rect.center_bottom() - vec2(0.0, 24.0), Align2::CENTER_CENTER, text, theme::font(13.0), theme::DIM);
+        }
+        float(ui, rect, corner::TOP_LEFT, |ui| {
+            for (view, glyph, name, _, help) in VIEWS.into_iter().filter(|entry| is_offered(entry.0, sight.desk)) {
+                let glyph = if rect.width() < 640.0 { "" } else { glyph };
+                if tab(ui, glyph, name, self.view == view).on_hover_text(help).clicked() {
+                    self.view = view;
+                }
+            }
+        });
+    }
+
+    fn choose_view(&mut self, ui: &Ui, desk: &Desk) {
+        if self.selection != desk.selection {
+            self.selection.clone_from(&desk.selection);
+            let is_object = Object::at(&desk.selection).is_some();
+            if is_within(&desk.selection, "stage") || desk.selection == "material" {
+                self.view = View::Stage;
+            } else if is_object {
+                self.view = View::Volume;
+            }
+        }
+        let pressed = |key| desk.hears_keys && ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        let asked = VIEWS.iter().find(|entry| pressed(entry.3)).map_or(self.view, |entry| entry.0);
+        self.view = if is_offered(asked, desk) { asked } else { View::Stage };
+    }
+
+    /// While a slow source runs, its frames show in a corner, or in place of a picture that is not there yet.
+    fn live_simulation(&mut self, ui: &Ui, rect: Rect, has_picture: bool, sight: &mut Sight) {
+        let place = if has_picture {
+            Align2::LEFT_BOTTOM.align_size_within_rect(Vec2::splat(140.0), rect.shrink2(vec2(INSET, 5.0 * INSET)))
+        } else {
+            fit(rect.shrink(48.0), Vec2::splat(1.0))
+        };
+        let order = self.volume.order(place.size() * ui.pixels_per_point(), sight);
+        sight.preview.set_view(order, false);
+        if let Some(texture) = sight.preview.live().filter(|_| self.view == View::Stage || !has_picture) {
+            ui.painter().rect_filled(place, theme::ROUND + 3, theme::WELL);
+            ui.painter().image(texture.id(), place, WHOLE_TEXTURE, Color32::WHITE);
+        }
+    }
+}
+
+/// Sheets made elsewhere have no volume.
+fn is_offered(view: View, desk: &Desk) -> bool {
+    desk.sheets.is_none() || matches!(view, View::Stage | View::Sheets)
+}
+
+/// A row of controls over the picture.
+fn float(ui: &mut Ui, rect: Rect, (align, down): (Align2, f32), content: impl FnOnce(&mut Ui)) {
+    let space = rect.shrink(INSET);
+    let row = align.align_size_within_rect(vec2(space.width(), 32.0), space).translate(vec2(0.0, down));
+    let layout = if align.x() == Align::Max { Layout::right_to_left(Align::Min) } else { Layout::left_to_right(Align::Min) };
+    let mut inner = ui.new_child(UiBuilder::new().id_salt((align, down as u8)).max_rect(row).layout(layout));
+    inner.spacing_mut().item_spacing = vec2(2.0, 2.0);
+    theme::floating().show(&mut inner, content);
+}
+
+/// The brightest directional light.
+fn main_sun(stage: &mut Stage) -> Option<&mut Light> {
+    let suns = stage.lights.iter_mut().filter(|light| light.enabled && light.kind == LightKind::Directional);
+    suns.max_by(|a, b| a.intensity.total_cmp(&b.intensity))
+}
+
+/// The direction towards the main sun, or towards the default one on a stage that has none.
+fn towards_sun(stage: &mut Stage, seconds: f32) -> Vec3 {
+    Pose::of(main_sun(stage).map_or(&Light::sun(), |sun| sun), seconds).axes.z_axis
+}
+
+/// The ball that swings the main sun, as seen by a camera with these axes.
+fn sun_control(ui: &Ui, rect: Rect, axes: Mat3, sight: &mut Sight) {
+    let seconds = sight.clock.elapsed;
+    let Some(sun) = main_sun(&mut sight.desk.document.preset.stage) else { return };
+    let place = Align2::RIGHT_BOTTOM.align_size_within_rect(Vec2::splat(sun_ball::SIDE), rect.shrink(INSET));
+    if let Some(towards) = sun_ball::show(ui, place, axes.transpose() * Pose::of(sun, seconds).axes.z_axis) {
+        let seen = sun.target + axes * towards * sun.position.distance(sun.target).max(0.1);
+        sun.position = (Pose::position_for(sun, seconds, seen) * 1e3).round() / 1e3;
+    }
+}
+
+/// The size at which to draw a picture of `wanted` pixels, with at most `most` in all.
+fn pixels_within(wanted: Vec2, most: f32) -> UVec2 {
+    let size = wanted * (most / (wanted.x * wanted.y)).sqrt().min(1.0);
+    UVec2::new(size.x.round() as u32, size.y.round() as u32).max(UVec2::splat(8))
+}

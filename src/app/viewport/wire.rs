@@ -1,0 +1,143 @@
+//! Outlines of shapes and lights, as lines in the world.
+
+use std::f32::consts::TAU;
+
+use egui::{Painter, Stroke};
+use glam::{Affine3A, Vec2, Vec3};
+
+use super::camera::Lens;
+use crate::preset::force::{Force, ForceKind, Mask};
+use crate::preset::shape::{Body, Shape};
+use crate::preset::stage::{Light, LightKind};
+use crate::preset::vector_at;
+use crate::stage::Pose;
+
+#[derive(Default)]
+pub struct Wire(pub Vec<[Vec3; 2]>);
+
+impl Wire {
+    pub fn paint(&self, painter: &Painter, lens: &Lens, stroke: Stroke) {
+        let segments = self.0.iter().filter_map(|&[from, to]| lens.segment(from, to));
+        painter.extend(segments.map(|ends| egui::Shape::line_segment(ends, stroke)));
+    }
+
+    pub fn placed(mut self, transform: Affine3A) -> Self {
+        self.0.as_flattened_mut().iter_mut().for_each(|point| *point = transform.transform_point3(*point));
+        self
+    }
+
+    /// The distance from `centre` to its furthest point.
+    pub fn reach(&self, centre: Vec3) -> f32 {
+        self.0.as_flattened().iter().map(|point| point.distance(centre)).fold(0.0, f32::max)
+    }
+
+    fn with(mut self, other: Self) -> Self {
+        self.0.extend(other.0);
+        self
+    }
+
+    fn circle(centre: Vec3, u: Vec3, v: Vec3) -> Self {
+        let point = |step: u8| Vec2::from_angle(f32::from(step) / 40.0 * TAU);
+        let place = |step| centre + u * point(step).x + v * point(step).y;
+        Self((0..40).map(|step| [place(step), place(step + 1)]).collect())
+    }
+
+    fn ring(height: f32, radius: f32) -> Self {
+        Self::circle(Vec3::Y * height, Vec3::X * radius, Vec3::Z * radius)
+    }
+
+    fn ball(radius: f32) -> Self {
+        let upright = |side: Vec3| Self::circle(Vec3::ZERO, side * radius, Vec3::Y * radius);
+        Self::ring(0.0, radius).with(upright(Vec3::X)).with(upright(Vec3::Z))
+    }
+
+    /// Two rings about the y axis, each a height and a radius, joined by four lines.
+    fn drum(foot: (f32, f32), head: (f32, f32)) -> Self {
+        let sides = [Vec3::X, Vec3::Z, -Vec3::X, -Vec3::Z].map(|side| [foot, head].map(|(y, r)| Vec3::Y * y + side * r));
+        Self(sides.into()).with(Self::ring(foot.0, foot.1)).with(Self::ring(head.0, head.1))
+    }
+
+    pub fn cuboid(low: Vec3, high: Vec3) -> Self {
+        let corner = |bits: u8| Vec3::select([bits & 1 > 0, bits & 2 > 0, bits & 4 > 0].into(), high, low);
+        let edges = (0..8).flat_map(|bits| [1, 2, 4].map(|axis| [corner(bits), corner(bits | axis)]));
+        let mut wire = Self::default();
+        for edge in edges.filter(|[from, to]| from != to) {
+            // A flat box has every edge twice.
+            if !wire.0.contains(&edge) {
+                wire.0.push(edge);
+            }
+        }
+        wire
+    }
+
+    /// Lines on the ground, `step` apart, that cover a square.
+    pub fn floor(centre: Vec3, half: f32, step: f32) -> Self {
+        let count = (half / step).ceil();
+        let (middle, end) = ((centre / step).round().with_y(0.0) * step + Vec3::Y * centre.y, count * step);
+        let offsets = (-count as i32..=count as i32).map(|line| line as f32 * step);
+        let both = |at| [[Vec3::new(at, 0.0, -end), Vec3::new(at, 0.0, end)], [Vec3::new(-end, 0.0, at), Vec3::new(end, 0.0, at)]];
+        Self(offsets.flat_map(both).collect()).placed(Affine3A::from_translation(middle))
+    }
+
+    pub fn body(body: &Body, time: f32) -> Self {
+        let wire = match &body.shape {
+            Shape::Sphere(sphere) => Self::ball(sphere.radius.at(time)),
+            Shape::Burst(burst) => Self::ball(burst.radius.at(time)),
+            Shape::Box(cuboid) => {
+                let half = vector_at(&cuboid.size, time) / 2.0;
+                Self::cuboid(-half, half)
+            }
+            Shape::Cylinder(column) | Shape::Cone(column) => {
+                let (radius, half) = (column.radius.at(time), column.height.at(time) / 2.0);
+                Self::drum((-half, radius), (half, if matches!(body.shape, Shape::Cone(_)) { 0.0 } else { radius }))
+            }
+            Shape::Torus(torus) => {
+                let (radius, tube) = (torus.radius.at(time), torus.tube.at(time));
+                let rings = [(0.0, tube), (0.0, -tube), (tube, 0.0), (-tube, 0.0)];
+                rings.into_iter().fold(Self::default(), |wire, (y, out)| wire.with(Self::ring(y, radius + out)))
+            }
+            Shape::Trails(trails) => {
+                // The cone in which pieces are thrown, a tenth of a second long.
+                let rim = Vec2::from_angle(trails.spread.to_radians()) * trails.speed * 0.1;
+                Self::drum((0.0, 0.0), (rim.x, rim.y))
+            }
+            Shape::Mesh(_) => Self::default(),
+        };
+        wire.placed(body.transform(time))
+    }
+
+    pub fn force(force: &Force, time: f32) -> Self {
+        let own = match &force.kind {
+            ForceKind::Vortex(vortex) => {
+                let (radius, axis) = (vortex.radius.at(time), vector_at(&vortex.axis, time).normalize_or(Vec3::Y));
+                let (turn, height) = (glam::Quat::from_rotation_arc(Vec3::Y, axis), 4.0 * radius);
+                Self::drum((0.0, radius), (height, radius + height * vortex.flare.at(time)))
+                    .placed(Affine3A::from_rotation_translation(turn, vector_at(&vortex.position, time)))
+            }
+            ForceKind::Attraction(pull) => {
+                Self::ball(pull.radius.at(time)).placed(Affine3A::from_translation(vector_at(&pull.position, time)))
+            }
+            _ => Self::default(),
+        };
+        force.masks.iter().fold(own, |wire, mask| match mask {
+            Mask::Shape(region) => wire.with(Self::body(&region.body, time)),
+            _ => wire,
+        })
+    }
+
+    pub fn light(light: &Light, seconds: f32) -> Self {
+        let (pose, throw) = (Pose::of(light, seconds), light.position.distance(light.target));
+        let aim = Self(vec![[Vec3::ZERO, -Vec3::Z * throw]]);
+        let wire = match &light.kind {
+            LightKind::Point(_) => Self::default(),
+            LightKind::Directional => aim,
+            LightKind::Spot(spot) => {
+                let rim = Vec2::from_angle(spot.outer_angle.to_radians() / 2.0) * throw;
+                Self::drum((0.0, 0.0), (rim.x, rim.y)).placed(Affine3A::from_rotation_x(-TAU / 4.0))
+            }
+            LightKind::Rectangle(panel) => aim.with(Self::cuboid(-panel.size.extend(0.0) / 2.0, panel.size.extend(0.0) / 2.0)),
+            LightKind::Tube(tube) => Self(vec![[-Vec3::X, Vec3::X].map(|end| end * tube.length / 2.0)]),
+        };
+        wire.placed(Affine3A::from_mat3_translation(pose.axes, pose.position))
+    }
+}
