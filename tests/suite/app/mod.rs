@@ -1,0 +1,8 @@
+//! The app, as a user works it.
+
+mod driver;
+mod editing;
+mod faults;
+mod jobs;
+#[cfg(target_os = "linux")]
+mod native;
