@@ -46,7 +46,11 @@ impl Window {
     fn time_edits(&mut self, title: &str, field: &str, value: impl Fn(f64) -> f64) -> Result<()> {
         let mut rounds = Vec::new();
         for round in 0..ROUNDS {
-            self.harness.query_all_by_label(field).last().context("no such field")?.set_value_accesskit(value(round.into()));
+            self.harness
+                .query_all_by_label(field)
+                .last()
+                .context("no such field")?
+                .set_value_accesskit(value(round.into()));
             rounds.push(self.watch(Instant::now())?);
         }
         report(title, &[0, 1, 2].map(|stage| quantile(rounds.iter().map(|round| round[stage]).collect(), 0.5)));
@@ -73,8 +77,10 @@ fn main() -> Result<()> {
     for preset in if given.is_empty() { vec!["chimney".into(), "explosion".into()] } else { given } {
         println!("{preset:<32}{:>9}{:>9}{:>9}", "one cell", "playing", "final");
         let (home, start) = (tempfile::tempdir()?, Instant::now());
-        let startup = Startup { home: home.path().to_owned(), file: Some(preset.into()), open_gpu: Box::new(Gpu::open) };
-        let builder = Harness::builder().with_size([1920.0, 1080.0]).with_step_dt(FRAME.as_secs_f32()).wgpu_setup(wgpu_setup());
+        let startup =
+            Startup { home: home.path().to_owned(), file: Some(preset.into()), open_gpu: Box::new(Gpu::open) };
+        let builder =
+            Harness::builder().with_size([1920.0, 1080.0]).with_step_dt(FRAME.as_secs_f32()).wgpu_setup(wgpu_setup());
         let harness = builder.build_eframe(|creation| App::new(creation, startup).expect("the app starts"));
         let mut window = Window { harness, frames: Vec::new() };
         report("start", &window.watch(start)?);
@@ -87,7 +93,9 @@ fn main() -> Result<()> {
         window.harness.run_steps(2);
         window.time_edits("the same, paused", "Albedo", |round| 0.61 + 0.01 * round)?;
         let [median, high, worst] = [0.5, 0.99, 1.0].map(|share| quantile(window.frames.clone(), share));
-        println!("  interface frame during these bakes: median {median:.1}, 99th percentile {high:.1}, worst {worst:.1}");
+        println!(
+            "  interface frame during these bakes: median {median:.1}, 99th percentile {high:.1}, worst {worst:.1}"
+        );
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result};
 use egui::{Context, ViewportCommand};
 
+use super::App;
 use super::command::Command;
 use super::dialogs::export::ExportDialog;
 use super::dialogs::gallery::Gallery;
@@ -17,7 +18,6 @@ use super::inspector::Inspector;
 use super::opened::{self, OpenedSheets};
 use super::scene::Object;
 use super::worker::{Target, Written};
-use super::App;
 use crate::cancel::Cancelled;
 use crate::files::folder_of;
 use crate::pipeline::input;
@@ -35,7 +35,9 @@ impl App {
         }
         let (object, document) = (Object::at(&self.desk.selection), &mut self.desk.document);
         match command {
-            Command::New => self.depart(ctx, Departure::Open(Box::new(Document::new(Default::default(), "untitled".into(), None)))),
+            Command::New => {
+                self.depart(ctx, Departure::Open(Box::new(Document::new(Default::default(), "untitled".into(), None))))
+            }
             Command::Gallery => self.dialog = Some(Dialog::Gallery(Gallery::new(ctx, &self.home))),
             Command::Open | Command::OpenVdb | Command::OpenSheets => {
                 if let Some(path) = self.ask_for_input(command) {
@@ -46,9 +48,14 @@ impl App {
             Command::Save => self.save(ctx, None)?,
             Command::SaveAs => self.ask_where_to_save(None),
             Command::ExportAgain if self.last_export.is_some() => {
-                self.last_export.clone().into_iter().for_each(|(_, target)| self.preview.start_export(&self.desk, target));
+                self.last_export
+                    .clone()
+                    .into_iter()
+                    .for_each(|(_, target)| self.preview.start_export(&self.desk, target));
             }
-            Command::Export | Command::ExportAgain => self.dialog = Some(Dialog::Export(ExportDialog::new(self.export_place()))),
+            Command::Export | Command::ExportAgain => {
+                self.dialog = Some(Dialog::Export(ExportDialog::new(self.export_place())))
+            }
             Command::ExportVdb => {
                 let Place { folder, name } = self.export_place();
                 let place = Place::new(&Path::new(&folder).join(format!("{name}_vdb")), &name);
@@ -59,7 +66,9 @@ impl App {
             Command::Undo => document.undo(),
             Command::Redo => document.redo(),
             Command::Duplicate => {
-                object.and_then(|object| object.duplicate(&mut document.preset)).inspect(|copy| self.desk.select(&copy.path()));
+                object
+                    .and_then(|object| object.duplicate(&mut document.preset))
+                    .inspect(|copy| self.desk.select(&copy.path()));
             }
             Command::Rename => object.into_iter().for_each(|object| self.outliner.rename(ctx, object, &mut self.desk)),
             Command::Delete => object.into_iter().for_each(|object| object.delete(&mut document.preset)),
@@ -215,7 +224,9 @@ impl App {
     pub(super) fn export_ended(&mut self, outcome: Result<Written>) -> Result<()> {
         let from_dialog = self.dialog.as_mut().and_then(Dialog::failure);
         match (outcome, from_dialog) {
-            (Err(error), _) if error.is::<Cancelled>() => self.desk.notices.done("The export was cancelled. No file was changed.".into()),
+            (Err(error), _) if error.is::<Cancelled>() => {
+                self.desk.notices.done("The export was cancelled. No file was changed.".into())
+            }
             (Err(error), Some(failure)) => *failure = Some(error),
             (Err(error), None) => return Err(error),
             (Ok(Written::Vdb(files)), from_dialog) => {
@@ -227,7 +238,11 @@ impl App {
                 let folder = folder_of(&exported.manifest).to_owned();
                 match from_dialog {
                     Some(_) => self.dialog = Some(Dialog::written(exported)),
-                    None => self.desk.notices.done(format!("Exported {} files to {}", exported.files.len(), folder.display())),
+                    None => self.desk.notices.done(format!(
+                        "Exported {} files to {}",
+                        exported.files.len(),
+                        folder.display()
+                    )),
                 }
                 self.home.change_settings(|settings| settings.export_folder = Some(folder))?;
             }

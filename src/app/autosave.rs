@@ -148,7 +148,8 @@ impl Orphan {
 /// The .ron files in a folder, by name. A folder that is not there holds none.
 pub fn presets_in(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(|entry| entry.path()).filter(|path| files::has_extension(path, "ron")).collect();
+    let mut paths: Vec<_> =
+        entries.map(|entry| entry.path()).filter(|path| files::has_extension(path, "ron")).collect();
     paths.sort();
     paths
 }

@@ -9,7 +9,10 @@ use super::{Desk, icon, theme};
 use crate::warning::Warning;
 
 const MENUS: [(&str, &[&[Command]]); 2] = [
-    ("File", &[&[New, Gallery, Open, OpenVdb, OpenSheets], &[Save, SaveAs], &[Export, ExportAgain, ExportVdb], &[Quit]]),
+    (
+        "File",
+        &[&[New, Gallery, Open, OpenVdb, OpenSheets], &[Save, SaveAs], &[Export, ExportAgain, ExportVdb], &[Quit]],
+    ),
     ("Edit", &[&[Undo, Redo], &[Rename, Duplicate, Delete], &[Search], &[NextSeed, Variations]]),
 ];
 
@@ -49,7 +52,9 @@ pub fn top(ui: &mut Ui, desk: &mut Desk) {
             let export = ui.add(primary(&format!("{}  Export", icon::EXPORT))).accessible_name("Export");
             pressed.extend(export.on_hover_text(Export.keys(ui)).clicked().then_some(Export));
             ui.add_space(8.0);
-            for (glyph, name, command) in [(icon::DICE_FIVE, "Variations", Variations), (icon::SQUARES_FOUR, "Gallery", Gallery)] {
+            for (glyph, name, command) in
+                [(icon::DICE_FIVE, "Variations", Variations), (icon::SQUARES_FOUR, "Gallery", Gallery)]
+            {
                 let shown = ui.add_enabled_ui(command.is_possible(desk), |ui| tab(ui, glyph, name, false));
                 pressed.extend(shown.inner.on_hover_text(command.keys(ui)).clicked().then_some(command));
             }
@@ -108,7 +113,11 @@ pub fn status(ui: &mut Ui, desk: &mut Desk, preview: &mut Preview) {
 pub fn progress(ui: &mut Ui, activity: &Activity, width: f32) {
     let (rect, _) = ui.allocate_exact_size(vec2(width, 4.0), Sense::hover());
     ui.painter().rect_filled(rect, 2, theme::HOVER);
-    ui.painter().rect_filled(rect.with_max_x(egui::lerp(rect.x_range(), activity.share.clamp(0.0, 1.0))), 2, theme::ACCENT);
+    ui.painter().rect_filled(
+        rect.with_max_x(egui::lerp(rect.x_range(), activity.share.clamp(0.0, 1.0))),
+        2,
+        theme::ACCENT,
+    );
     ui.label(&activity.text);
 }
 

@@ -44,6 +44,8 @@ pub struct Clock {
     pub playing: bool,
     /// From 0 to the duration.
     pub time: f32,
+    /// Where an edit sets its keys: the playhead, but held still while the edit lasts.
+    pub key_time: f32,
     /// Seconds of play that never wrap, for the stage's lights and particles.
     pub elapsed: f32,
 }
@@ -51,7 +53,7 @@ pub struct Clock {
 impl Default for Clock {
     fn default() -> Self {
         let schedule = Schedule { moments: Vec::new(), duration: 2.0, looping: false };
-        Self { schedule, playing: true, time: 0.0, elapsed: 0.0 }
+        Self { schedule, playing: true, time: 0.0, key_time: 0.0, elapsed: 0.0 }
     }
 }
 
@@ -73,6 +75,7 @@ impl Clock {
     /// Pauses there.
     pub fn seek(&mut self, time: f32) {
         let time = time.clamp(0.0, self.schedule.duration);
+        self.key_time = time;
         (self.elapsed, self.time, self.playing) = ((self.elapsed + time - self.time).max(0.0), time, false);
     }
 

@@ -107,15 +107,17 @@ impl Command {
 
     pub fn keys(self, ctx: &egui::Context) -> String {
         let found = SHORTCUTS.iter().find(|(command, ..)| *command == self);
-        found.map(|&(_, modifiers, key)| ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key))).unwrap_or_default()
+        found
+            .map(|&(_, modifiers, key)| ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key)))
+            .unwrap_or_default()
     }
 
     /// While text is typed, the keys that edit text belong to it.
     pub fn pressed(ctx: &egui::Context) -> Vec<Self> {
         let typing = ctx.text_edit_focused();
-        let heard = SHORTCUTS.iter().filter(|(command, modifiers, _)| {
-            !typing || (modifiers.command && !matches!(command, Undo | Redo))
-        });
+        let heard = SHORTCUTS
+            .iter()
+            .filter(|(command, modifiers, _)| !typing || (modifiers.command && !matches!(command, Undo | Redo)));
         let pressed = heard.filter(|(_, modifiers, key)| ctx.input_mut(|input| input.consume_key(*modifiers, *key)));
         pressed.map(|(command, ..)| *command).collect()
     }

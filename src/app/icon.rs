@@ -54,7 +54,6 @@ pub const SKIP_BACK: &str = "\u{e5a4}";
 pub const SKIP_FORWARD: &str = "\u{e5a6}";
 pub const SPARKLE: &str = "\u{e6a2}";
 pub const SPIRAL: &str = "\u{e9fa}";
-pub const SQUARE: &str = "\u{e45e}";
 pub const SQUARES_FOUR: &str = "\u{e464}";
 pub const SQUARE_HALF: &str = "\u{e462}";
 pub const SUN: &str = "\u{e472}";

@@ -122,6 +122,8 @@ pub struct App {
     gpu: Gpu,
     window_title: String,
     disk_checked_at: f64,
+    /// The text field that had the keys in the last frame. All that is typed into it is one step.
+    typing_in: Option<egui::Id>,
     /// The user has answered for any unsaved changes.
     may_close: bool,
 }
@@ -147,11 +149,17 @@ impl App {
             gpu,
             window_title: String::new(),
             disk_checked_at: 0.0,
+            typing_in: None,
             may_close: false,
         };
         let outcomes = [app.home.read_settings(), file.map_or(Ok(()), |file| app.open(ctx, &file))];
         outcomes.into_iter().for_each(|outcome| _ = app.desk.notices.check(outcome));
-        app.dialog = app.desk.notices.check(autosave::Orphan::find(&app.home.autosaves())).flatten().map(Dialog::Recover);
+        app.dialog = app
+            .desk
+            .notices
+            .check(autosave::Orphan::find(&app.home.autosaves()))
+            .flatten()
+            .map(|orphan| Dialog::Recover(Box::new(orphan)));
         Ok(app)
     }
 
@@ -167,15 +175,19 @@ impl App {
         let Self { desk, preview, clock, .. } = self;
         let side = ui.available_width() / 3.0;
         Panel::top("menus").exact_size(40.0).frame(theme::panel(8, 0)).show(ui, |ui| bars::top(ui, desk));
-        Panel::bottom("status").exact_size(26.0).frame(theme::panel(12, 0)).show(ui, |ui| bars::status(ui, desk, preview));
+        Panel::bottom("status")
+            .exact_size(26.0)
+            .frame(theme::panel(12, 0))
+            .show(ui, |ui| bars::status(ui, desk, preview));
         let frame = theme::panel(0, 0).inner_margin(egui::Margin { left: 10, right: 2, top: 10, bottom: 0 });
         let inspector = Panel::right("inspector").default_size(340.0).size_range(300.0..=side.max(300.0));
-        inspector.frame(frame).show(ui, |ui| self.inspector.show(ui, desk, clock.time, clock.schedule.duration));
+        inspector.frame(frame).show(ui, |ui| self.inspector.show(ui, desk, clock, preview.automatic()));
         let outliner = Panel::left("outliner").default_size(196.0).size_range(150.0..=(side / 1.5).max(150.0));
         outliner.frame(theme::panel(8, 8)).show(ui, |ui| self.outliner.show(ui, desk));
         let timeline = Panel::bottom("timeline").exact_size(timeline::HEIGHT).frame(theme::panel(8, 6));
         timeline.show(ui, |ui| self.timeline.show(ui, desk, clock, &preview.readiness));
-        let picture = CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, viewport::Sight { desk, preview, clock }));
+        let picture =
+            CentralPanel::no_frame().show(ui, |ui| self.viewport.show(ui, viewport::Sight { desk, preview, clock }));
         let chosen = desk.notices.show(ui, picture.response.rect);
         desk.commands.extend(chosen);
     }
@@ -188,11 +200,19 @@ impl App {
             let shares = self.gpu.is_software() && self.preview.activity().or(self.preview.exporting()).is_some();
             ctx.request_repaint_after_secs(if shares { 0.2 } else { 0.0 });
         }
+        // Otherwise a drag during play would leave a key in every frame.
+        let dragging = ctx.input(|input| input.pointer.primary_down() || input.pointer.primary_released());
+        if !dragging && self.typing_in.is_none() {
+            self.clock.key_time = self.clock.time;
+        }
     }
 
     fn take_drops(&mut self, ctx: &Context) -> Result<()> {
         if ctx.input(|input| !input.raw.hovered_files.is_empty()) {
-            let (painter, rect) = (ctx.layer_painter(egui::LayerId::new(egui::Order::Tooltip, egui::Id::unique("drop"))), ctx.content_rect());
+            let (painter, rect) = (
+                ctx.layer_painter(egui::LayerId::new(egui::Order::Tooltip, egui::Id::unique("drop"))),
+                ctx.content_rect(),
+            );
             painter.rect(rect.shrink(8.0), 10, theme::VEIL, (2.0, theme::ACCENT), egui::StrokeKind::Inside);
             let text = "Drop a preset, VDB files or sheets";
             painter.text(rect.center(), Align2::CENTER_CENTER, text, theme::strong_font(20.0), theme::BRIGHT);
@@ -215,7 +235,9 @@ impl App {
             }
         }
         let in_gesture = ctx.egui_is_using_pointer();
-        outcomes.push(self.desk.document.settle(in_gesture || ctx.text_edit_focused()));
+        let field = ctx.memory(|memory| memory.focused()).filter(|_| ctx.text_edit_focused());
+        let typing = std::mem::replace(&mut self.typing_in, field).is_some_and(|before| Some(before) == field);
+        outcomes.push(self.desk.document.settle(in_gesture || typing));
         for command in std::mem::take(&mut self.desk.commands) {
             outcomes.extend([self.obey(ctx, command), self.desk.document.settle(in_gesture)]);
             ctx.request_repaint();
@@ -233,7 +255,9 @@ impl App {
         if refocused || ctx.time() >= self.disk_checked_at + DISK_CHECK {
             self.disk_checked_at = ctx.time();
             if self.desk.document.notice_change_on_disk() {
-                self.desk.notices.offer(format!("“{}” was changed by another program.", self.desk.document.name), Command::Reload);
+                self.desk
+                    .notices
+                    .offer(format!("“{}” was changed by another program.", self.desk.document.name), Command::Reload);
                 ctx.request_repaint();
             }
         }
@@ -257,7 +281,10 @@ impl eframe::App for App {
             // `run` opens a new window, which finds the autosave.
             _ = self.autosave.follow(&self.desk.document);
             ctx.send_viewport_cmd(ViewportCommand::Close);
-        } else if ctx.input(|input| input.viewport().close_requested()) && !self.may_close && self.desk.document.has_unsaved_changes() {
+        } else if ctx.input(|input| input.viewport().close_requested())
+            && !self.may_close
+            && self.desk.document.has_unsaved_changes()
+        {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             ctx.send_viewport_cmd(ViewportCommand::Minimized(false));
             self.depart(ctx, Departure::Quit);
@@ -269,6 +296,9 @@ impl eframe::App for App {
         self.desk.hears_keys = self.dialog.is_none() && !ctx.text_edit_focused();
         if self.dialog.is_none() {
             self.desk.commands.extend(Command::pressed(ctx));
+        }
+        if ctx.input(|i| i.key_pressed(egui::Key::F9)) {
+            self.gpu.device.destroy();
         }
         self.play(ctx);
         self.lay_out(ui);

@@ -19,7 +19,8 @@ impl Outliner {
     pub fn rename(&mut self, ctx: &egui::Context, object: Object, desk: &mut Desk) {
         let name = object.name(&mut desk.document.preset);
         let mut state = egui::text_edit::TextEditState::default();
-        let all = egui::text::CCursorRange::two(Default::default(), egui::text::CCursor::new(name.chars().count()));
+        let all =
+            egui::text::CCursorRange::two(egui::text::CCursor::new(0), egui::text::CCursor::new(name.chars().count()));
         state.cursor.set_char_range(Some(all));
         state.store(ctx, name_editor());
         self.renaming = Some((object, name));
@@ -66,7 +67,8 @@ impl Outliner {
             let (glyph, verb) = if enabled { (icon::EYE, "Switch off") } else { (icon::EYE_SLASH, "Switch on") };
             let colour = if response.contains_pointer() || !enabled { theme::DIM } else { theme::LEVEL };
             let place = response.rect.with_min_x(response.rect.right() - theme::ROW);
-            *flag ^= glyph_button(ui, place, response.id.with("eye"), glyph, &format!("{verb} {name}"), colour).clicked();
+            *flag ^=
+                glyph_button(ui, place, response.id.with("eye"), glyph, &format!("{verb} {name}"), colour).clicked();
         }
         if response.clicked() || response.secondary_clicked() {
             desk.select(&path);
@@ -126,7 +128,13 @@ fn row(ui: &mut Ui, glyph: &str, name: &str, selected: bool, enabled: bool) -> R
         (false, true) => (theme::DIM, theme::TEXT),
     };
     ui.painter().text(rect.left_center() + vec2(15.0, 0.0), Align2::CENTER_CENTER, glyph, theme::font(13.0), mark);
-    line_in(ui, Rect::from_x_y_ranges(rect.left() + 30.0..=rect.right() - 24.0, rect.y_range()), name, theme::font(13.0), text);
+    line_in(
+        ui,
+        Rect::from_x_y_ranges(rect.left() + 30.0..=rect.right() - 24.0, rect.y_range()),
+        name,
+        theme::font(13.0),
+        text,
+    );
     response.widget_info(|| WidgetInfo::selected(Role::TreeItem, true, selected, name));
     response
 }

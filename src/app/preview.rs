@@ -7,14 +7,13 @@ use anyhow::Result;
 use egui::{ColorImage, TextureHandle, TextureOptions};
 use glam::Vec3;
 
-use super::{Desk, Freshness};
 use super::clock::{Clock, Schedule};
 use super::command::Command;
 use super::worker::*;
+use super::{Desk, Freshness};
 use crate::cancel::Cancel;
 use crate::cell::Window;
 use crate::pipeline::Phase;
-use crate::preset::Source;
 use crate::stage::Prepared;
 use crate::warning::Warning;
 
@@ -55,6 +54,8 @@ pub struct Preview {
     /// What was last asked for. None once the picture is out of date.
     view: Option<(VolumeOrder, bool)>,
     compare: Option<CompareOrder>,
+    /// From the last final bake.
+    automatic: Box<Automatic>,
     comparison: Option<([TextureHandle; 2], f32)>,
     export: Option<(Activity, Cancel)>,
     /// By their orders' keys. One that failed has no frames.
@@ -76,6 +77,7 @@ impl Preview {
             volume: None,
             view: None,
             compare: None,
+            automatic: Box::default(),
             comparison: None,
             export: None,
             thumbnails: HashMap::new(),
@@ -85,7 +87,7 @@ impl Preview {
     /// Drops the pictures of an effect that has been closed.
     pub fn clear(&mut self) {
         (self.flipbook, self.still, self.volume, self.comparison) = (None, None, None, None);
-        (self.order, self.first_order) = (None, self.orders_given + 1);
+        (self.order, self.first_order, self.automatic) = (None, self.orders_given + 1, Box::default());
     }
 
     pub fn retry(&mut self) {
@@ -101,10 +103,19 @@ impl Preview {
         Schedule::foreseen(preset).filter(|_| desk.sheets.is_none()).inspect(|schedule| clock.follow(schedule));
         self.orders_given += 1;
         let (preset, sheets) = (preset.clone(), desk.sheets.clone());
-        let order = Order { number: self.orders_given, preset, sheets, cell: clock.cell(), in_gesture };
+        let order = Order {
+            number: self.orders_given,
+            first: self.first_order,
+            preset,
+            sheets,
+            cell: clock.cell(),
+            in_gesture,
+        };
         self.worker.order(order.clone());
-        (self.order, self.view, self.readiness) = (Some(order), None, Readiness::default());
-        self.activity = Some(Activity { text: "Starting…".into(), share: 0.0 });
+        self.view.iter().for_each(|(view, due)| self.worker.view(view.clone(), *due));
+        (self.order, self.readiness) = (Some(order), Readiness::default());
+        let text = if desk.sheets.is_some() { "Reading the sheets…" } else { "Starting…" };
+        self.activity = Some(Activity { text: text.into(), share: 0.0 });
         desk.notices.withdraw(Command::Retry);
     }
 
@@ -118,7 +129,7 @@ impl Preview {
                 Report::Progress { task, phase, share } => self.progress(task, phase, share, clock),
                 Report::Simulated(order, time) if order == self.orders_given => self.readiness.simulated = Some(time),
                 Report::Shown(shown) if shown.order >= self.first_order => self.take(shown, clock),
-                Report::Volume(VolumePicture { image, bounds, window }) => {
+                Report::Volume(order, VolumePicture { image, bounds, window }) if order >= self.first_order => {
                     self.volume = Some(Volume { texture: texture(image), bounds, window });
                 }
                 Report::Compared(images, error) => self.comparison = Some((images.map(texture), error)),
@@ -130,7 +141,7 @@ impl Preview {
                     self.activity = None;
                     desk.notices.error(&error, Some(Command::Retry));
                 }
-                Report::Simulated(..) | Report::Shown(_) | Report::Failed(..) => {}
+                Report::Simulated(..) | Report::Volume(..) | Report::Shown(_) | Report::Failed(..) => {}
             }
         }
         written
@@ -140,7 +151,9 @@ impl Preview {
         let warming = phase == Phase::Simulating && self.readiness.simulated.is_some_and(|time| time < 0.0);
         let doing = if warming && task != Task::Export { "Warming up".to_owned() } else { phase.to_string() };
         let (slot, text) = match task {
-            Task::Export => (self.export.as_mut().map(|export| &mut export.0), format!("Export: {}…", doing.to_lowercase())),
+            Task::Export => {
+                (self.export.as_mut().map(|export| &mut export.0), format!("Export: {}…", doing.to_lowercase()))
+            }
             Task::Final => (self.activity.as_mut(), format!("{doing}…")),
             _ => (self.activity.as_mut(), format!("Draft: {}…", doing.to_lowercase())),
         };
@@ -166,6 +179,7 @@ impl Preview {
         if shown.order == self.orders_given {
             clock.follow(&shown.schedule);
             if is_final {
+                self.automatic.clone_from(&shown.automatic);
                 (self.activity, self.readiness) = (None, Readiness { simulated: Some(f32::MAX), baked: usize::MAX });
             }
         }
@@ -182,11 +196,17 @@ impl Preview {
     /// What the stage should show, and the frame of it.
     pub fn sprite(&self, clock: &Clock) -> Option<(Arc<Prepared>, f32)> {
         let fits = |still: &&Shown| {
-            if clock.playing { self.holds_playback() } else { still.grade == Grade::Still(clock.cell()) || self.flipbook.is_none() }
+            if clock.playing {
+                self.holds_playback()
+            } else {
+                still.grade == Grade::Still(clock.cell()) || self.flipbook.is_none()
+            }
         };
         match self.still.as_ref().filter(fits) {
             Some(still) => Some((Arc::clone(&still.prepared), 0.0)),
-            None => self.flipbook.as_ref().map(|shown| (Arc::clone(&shown.prepared), shown.schedule.frame_at(clock.time))),
+            None => {
+                self.flipbook.as_ref().map(|shown| (Arc::clone(&shown.prepared), shown.schedule.frame_at(clock.time)))
+            }
         }
     }
 
@@ -208,16 +228,18 @@ impl Preview {
         })
     }
 
+    pub fn automatic(&self) -> &Automatic {
+        &self.automatic
+    }
+
     pub fn warnings(&self) -> &[Warning] {
         self.finished().map_or(&[], |shown| &shown.warnings)
     }
 
     pub fn summary(&self) -> String {
-        let Some(Shown { flipbook, resolution, .. }) = self.finished() else { return String::new() };
+        let Some(Shown { flipbook, .. }) = self.finished() else { return String::new() };
         let (grid, cell, sheet) = (flipbook.grid, flipbook.cell_size(), flipbook.a.size);
-        let simulated = self.order.as_ref().is_some_and(|order| !matches!(order.preset.source, Source::Vdb(_)));
-        let voxels = resolution.filter(|_| simulated).map(|side| format!("  ·  {side} voxels")).unwrap_or_default();
-        format!("{} × {} cells of {} × {} px  ·  sheet {} × {}{voxels}", grid.x, grid.y, cell.x, cell.y, sheet.x, sheet.y)
+        format!("{} × {} cells of {} × {} px  ·  sheet {} × {}", grid.x, grid.y, cell.x, cell.y, sheet.x, sheet.y)
     }
 
     pub fn activity(&self) -> Option<&Activity> {

@@ -84,8 +84,17 @@ fn the_stage_the_material_and_the_engine_never_bake() {
         after.set(path, value).unwrap();
         !same_sheets(&before, &after)
     };
-    assert!(!bakes("stage.lights.0.position.x", "1") && !bakes("material.emission", "2") && !bakes("export.engine", "Godot"));
-    assert!(bakes("seed", "2") && bakes("look.albedo", "0.5") && bakes("flipbook.motion", "true") && bakes("export.alpha", "Premultiplied"));
+    assert!(
+        !bakes("stage.lights.0.position.x", "1")
+            && !bakes("material.emission", "2")
+            && !bakes("export.engine", "Godot")
+    );
+    assert!(
+        bakes("seed", "2")
+            && bakes("look.albedo", "0.5")
+            && bakes("flipbook.motion", "true")
+            && bakes("export.alpha", "Premultiplied")
+    );
 }
 
 #[test]
@@ -106,12 +115,16 @@ fn openings(preset: &Preset) -> Vec<(String, Preset)> {
     let mut edits = Vec::new();
     let mut note = |path: &str, info: &Info, value: &mut dyn crate::preset::schema::Value| {
         let choices = match value.view() {
-            View::Choice { variants, .. } => variants.iter().map(|variant| variant.ron).filter(|ron| ron.ends_with(')')).collect(),
+            View::Choice { variants, .. } => {
+                variants.iter().map(|variant| variant.ron).filter(|ron| ron.ends_with(')')).collect()
+            }
             View::Optional(None) => vec![info.initially],
             View::List(list) => Vec::from_iter(list.items().is_empty().then_some("")),
             _ => Vec::new(),
         };
-        edits.extend(choices.into_iter().map(|ron| (format!("{} {} {ron}", info.name, info.help), path.to_owned(), ron)));
+        edits.extend(
+            choices.into_iter().map(|ron| (format!("{} {} {ron}", info.name, info.help), path.to_owned(), ron)),
+        );
         Ok(())
     };
     walk::visit(&mut preset.clone(), &mut note).unwrap();
@@ -129,13 +142,15 @@ fn openings(preset: &Preset) -> Vec<(String, Preset)> {
 #[test]
 fn every_field_of_a_preset_has_a_control() {
     let state = (Desk::new(document()), inspector::Inspector::default());
-    let mut harness = themed(state, |ui, (desk, inspector)| inspector.show(ui, desk, 0.0, 2.0));
+    let mut harness = themed(state, |ui, (desk, inspector)| inspector.show(ui, desk, &Clock::default(), &[]));
     let (mut waiting, mut opened, mut checked) = (vec![Preset::default()], BTreeSet::new(), BTreeSet::new());
     while let Some(mut preset) = waiting.pop() {
         let mut paths = Vec::new();
         let mut note = |path: &str, info: &Info, value: &mut dyn crate::preset::schema::Value| {
             let is_leaf = !matches!(value.view(), View::Section(_) | View::List(_));
-            paths.extend((is_leaf && path != "version" && checked.insert((info.name, info.help))).then(|| path.to_owned()));
+            paths.extend(
+                (is_leaf && path != "version" && checked.insert((info.name, info.help))).then(|| path.to_owned()),
+            );
             Ok(())
         };
         walk::visit(&mut preset, &mut note).unwrap();
@@ -148,7 +163,9 @@ fn every_field_of_a_preset_has_a_control() {
         }
         harness.check_accessibility();
         assert_eq!(harness.state().0.document.preset, preset, "looking at a preset changed it");
-        waiting.extend(openings(&preset).into_iter().filter(|(name, _)| opened.insert(name.clone())).map(|(_, preset)| preset));
+        waiting.extend(
+            openings(&preset).into_iter().filter(|(name, _)| opened.insert(name.clone())).map(|(_, preset)| preset),
+        );
     }
     // Guards the search itself: the declarations hold more than this many.
     assert!(checked.len() > 250, "only {} fields were found", checked.len());
@@ -158,7 +175,8 @@ fn every_field_of_a_preset_has_a_control() {
 fn the_curve_editor_adds_moves_and_removes_keys() {
     let info = Info::new("size", "", String::new).range(0.0, 1.0);
     let mut harness = themed([Curve::Keys(vec![(0.0, 0.0), (1.0, 1.0)])], |ui, curves| {
-        CurveEditor { id: ui.scope_id(), name: "Size", info: &info, span: Rangef::new(0.0, 1.0), time: None }.show(ui, curves);
+        CurveEditor { id: ui.scope_id(), name: "Size", info: &info, span: Rangef::new(0.0, 1.0), time: None }
+            .show(ui, curves);
     });
     let middle = harness.get_by_label("Size curve").rect().center();
     (0..2).for_each(|_| press(&mut harness, egui::PointerButton::Primary, &[middle]));
@@ -179,7 +197,11 @@ fn a_gradient_stop_is_dragged_past_another() {
         widgets::gradient::gradient(ui, ui.scope_id(), "Fire", 10.0, stops);
     });
     let bar = harness.get_by_label("Fire").rect();
-    press(&mut harness, egui::PointerButton::Primary, &[bar.left_center() + vec2(6.0, 0.0), bar.center(), bar.right_center()]);
+    press(
+        &mut harness,
+        egui::PointerButton::Primary,
+        &[bar.left_center() + vec2(6.0, 0.0), bar.center(), bar.right_center()],
+    );
     assert_eq!(harness.state().0, [(0.5, blue), (1.0, red)]);
 }
 
@@ -191,7 +213,8 @@ fn gizmo_handles_follow_the_pointer() {
     let lens = Lens::new(&orbit, Rect::from_min_max(pos2(100.0, 50.0), pos2(900.0, 650.0)));
     let arm = 78.0 * lens.length_per_point(Vec3::ZERO);
     let drag = |tool, ends: [Vec3; 2]| {
-        let gizmo = Gizmo { tool, pose: Pose { position: Vec3::ZERO, angles: Vec3::ZERO, scale: Vec3::ONE }, local: false };
+        let gizmo =
+            Gizmo { tool, pose: Pose { position: Vec3::ZERO, angles: Vec3::ZERO, scale: Vec3::ONE }, local: false };
         let ends = ends.map(|point| lens.project(point * arm).unwrap());
         gizmo.dragged(&lens, gizmo.handle_at(&lens, ends[0]).unwrap(), ends, false).unwrap()
     };

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use egui::{Color32, CornerRadius, FontData, FontFamily, FontId, Frame, Margin, RichText, Shadow, Stroke, TextStyle, vec2};
+use egui::{
+    Color32, CornerRadius, FontData, FontFamily, FontId, Frame, Margin, RichText, Shadow, Stroke, TextStyle, vec2,
+};
 
 pub const WELL: Color32 = Color32::from_rgb(0x13, 0x14, 0x16);
 pub const PANEL: Color32 = Color32::from_rgb(0x1d, 0x1e, 0x21);
@@ -21,7 +23,7 @@ pub const KEY: Color32 = Color32::from_rgb(0xf2, 0xcf, 0x5b);
 pub const GOOD: Color32 = Color32::from_rgb(0x74, 0xc9, 0x8c);
 pub const BAD: Color32 = Color32::from_rgb(0xff, 0x78, 0x70);
 /// Behind what floats over a picture.
-pub const VEIL: Color32 = Color32::from_rgba_premultiplied(0x11, 0x12, 0x14, 0xe0);
+pub const VEIL: Color32 = Color32::from_rgba_premultiplied(0x1a, 0x1b, 0x1e, 0xea);
 /// X, y and z.
 pub const AXES: [Color32; 3] =
     [Color32::from_rgb(0xf0, 0x62, 0x5d), Color32::from_rgb(0x8f, 0xd1, 0x4f), Color32::from_rgb(0x5a, 0x9c, 0xf8)];
@@ -90,7 +92,7 @@ fn fonts() -> egui::FontDefinitions {
     add("Inter", FontData::from_static(include_bytes!("../../assets/fonts/Inter-Regular.ttf")));
     add("Inter SemiBold", FontData::from_static(include_bytes!("../../assets/fonts/Inter-SemiBold.ttf")));
     let icons = FontData::from_static(include_bytes!("../../assets/fonts/Phosphor.ttf"));
-    add("Phosphor", icons.tweak(egui::FontTweak { scale: 1.15, ..Default::default() }));
+    add("Phosphor", icons.tweak(egui::FontTweak { scale: 1.15, y_offset_factor: 0.1, ..Default::default() }));
     let fallbacks = fonts.families.get(&FontFamily::Proportional).cloned().unwrap_or_default();
     for (family, first) in [(FontFamily::Proportional, "Inter"), (strong_font(0.0).family, "Inter SemiBold")] {
         let names = [first, "Phosphor"].map(str::to_owned).into_iter().chain(fallbacks.iter().cloned());

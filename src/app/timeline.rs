@@ -7,7 +7,7 @@ use super::command::Command;
 use super::fields::{SAME_MOMENT, each_curve, is_within, key_index, keys, put_key, remove_key};
 use super::preview::Readiness;
 use super::widgets::number::significant;
-use super::widgets::{diamond, named, round_step, tab, tool};
+use super::widgets::{diamond, held_at, named, round_step, tab, tool};
 use super::{Desk, icon, theme};
 use crate::preset::Source;
 
@@ -54,9 +54,10 @@ impl Strip {
 impl Timeline {
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, clock: &mut Clock, ready: &Readiness) {
         transport(ui, desk, clock);
-        let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), KEYS.max + 1.0), Sense::click_and_drag());
+        let (rect, response) =
+            ui.allocate_exact_size(vec2(ui.available_width(), KEYS.max + 1.0), Sense::click_and_drag());
         let strip = Strip { rect, duration: clock.schedule.duration.max(SAME_MOMENT) };
-        if let Some(pointer) = named(response, Role::Slider, "Playhead").interact_pointer_pos() {
+        if let Some(pointer) = held_at(&named(response, Role::Slider, "Playhead")) {
             clock.seek(clock.snapped(strip.time(pointer.x)));
         }
         ui.painter().rect_filled(rect, theme::ROUND, theme::WELL);
@@ -97,7 +98,15 @@ impl Timeline {
     }
 
     /// Returns the seconds that it is being dragged to.
-    fn end(&mut self, ui: &Ui, strip: &Strip, place: Rect, name: &str, text: &str, seconds: f32) -> (Response, Option<f32>) {
+    fn end(
+        &mut self,
+        ui: &Ui,
+        strip: &Strip,
+        place: Rect,
+        name: &str,
+        text: &str,
+        seconds: f32,
+    ) -> (Response, Option<f32>) {
         let response = named(ui.interact(place, ui.scope_id().with(name), Sense::drag()), Role::Slider, name);
         let colour = if response.hovered() || response.dragged() { theme::BRIGHT } else { theme::DIM };
         ui.painter().text(place.center(), Align2::CENTER_CENTER, text, theme::font(11.0), colour);
@@ -121,7 +130,13 @@ impl Timeline {
         moments.dedup_by(|later, earlier| *later - *earlier < SAME_MOMENT);
         let row = strip.row(KEYS, strip.rect.x_range());
         if !moments.is_empty() {
-            ui.painter().text(row.left_center() + vec2(12.0, 0.0), Align2::LEFT_CENTER, "Keys", theme::font(11.0), theme::FAINT);
+            ui.painter().text(
+                row.left_center() + vec2(12.0, 0.0),
+                Align2::LEFT_CENTER,
+                "Keys",
+                theme::font(11.0),
+                theme::FAINT,
+            );
         }
         let near = |x: f32| moments.iter().copied().find(|moment| (strip.x(*moment) - x).abs() < 7.0);
         let pointer = ui.input(|input| input.pointer.press_origin().or(input.pointer.latest_pos()));
@@ -131,12 +146,18 @@ impl Timeline {
             ui.painter().add(diamond(pos2(strip.x(moment), row.center().y), 5.5, fill, theme::WELL));
         }
         let Some(moment) = under else { return };
-        let response = named(ui.interact(row, ui.scope_id().with("keys"), Sense::click_and_drag()), Role::Slider, "Keys");
-        let target = response.interact_pointer_pos().map(|at| (strip.time(row.x_range().clamp(at.x)) * 100.0).round() / 100.0);
+        let response =
+            named(ui.interact(row, ui.scope_id().with("keys"), Sense::click_and_drag()), Role::Slider, "Keys");
+        let target =
+            response.interact_pointer_pos().map(|at| (strip.time(row.x_range().clamp(at.x)) * 100.0).round() / 100.0);
         // Keys pass over other keys without swallowing them.
-        let target = target.filter(|time| response.dragged() && moments.iter().all(|other| (other - time).abs() >= SAME_MOMENT));
+        let target =
+            target.filter(|time| response.dragged() && moments.iter().all(|other| (other - time).abs() >= SAME_MOMENT));
         each_curve(preset, path, |curve| {
-            let Some(index) = key_index(curve, moment).filter(|_| target.is_some() || response.secondary_clicked()) else { return };
+            let Some(index) = key_index(curve, moment).filter(|_| target.is_some() || response.secondary_clicked())
+            else {
+                return;
+            };
             let value = keys(curve)[index].1;
             remove_key(curve, index);
             target.inspect(|time| _ = put_key(curve, *time, value));
@@ -167,11 +188,13 @@ fn transport(ui: &mut Ui, desk: &mut Desk, clock: &Clock) {
         let (rect, _) = ui.allocate_exact_size(vec2(170.0, theme::ROW), Sense::hover());
         let (at, count) = (rect.left_center(), clock.schedule.moments.len());
         if count > 0 {
-            let write = |x, align, text: String, colour| ui.painter().text(at + vec2(x, 0.0), align, text, theme::font(12.5), colour);
-            write(12.0, Align2::LEFT_CENTER, "Cell".into(), theme::DIM);
-            write(60.0, Align2::RIGHT_CENTER, (clock.cell() + 1).to_string(), theme::BRIGHT);
-            write(64.0, Align2::LEFT_CENTER, format!("of {count}"), theme::DIM);
-            write(118.0, Align2::LEFT_CENTER, format!("{:.2} s", clock.time), theme::DIM);
+            let write = |x, align, text: String, colour| {
+                ui.painter().text(at + vec2(x, 0.0), align, text, theme::font(12.5), colour)
+            };
+            write(12.0, Align2::LEFT_CENTER, "Frame".into(), theme::DIM);
+            write(74.0, Align2::RIGHT_CENTER, clock.cell().to_string(), theme::BRIGHT);
+            write(78.0, Align2::LEFT_CENTER, format!("/ {}", count - 1), theme::DIM);
+            write(124.0, Align2::LEFT_CENTER, format!("{:.2} s", clock.time), theme::DIM);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let looping = &mut desk.document.preset.sequence.looping;
@@ -189,7 +212,13 @@ fn ruler(ui: &Ui, strip: &Strip) {
         let mark = strip.row(RULER, Rangef::point(strip.x(time)));
         ui.painter().vline(mark.left(), mark.top() + 7.0..=mark.bottom(), (1.0, theme::HOVER));
         let text = significant(time.into(), 4);
-        ui.painter().text(mark.left_center() + vec2(5.0, 1.0), Align2::LEFT_CENTER, text, theme::font(10.5), theme::DIM);
+        ui.painter().text(
+            mark.left_center() + vec2(5.0, 1.0),
+            Align2::LEFT_CENTER,
+            text,
+            theme::font(10.5),
+            theme::DIM,
+        );
     }
 }
 

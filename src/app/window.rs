@@ -67,6 +67,8 @@ fn explain(error: eframe::Error) -> anyhow::Error {
     match error {
         eframe::Error::Wgpu(cause) => GpuError::NoAdapter(cause.to_string()).into(),
         eframe::Error::AppCreation(cause) => anyhow!(cause),
-        other => anyhow!("cannot open a window ({other}). Without a display, use the command line: see `sixway --help`"),
+        other => {
+            anyhow!("cannot open a window ({other}). Without a display, use the command line: see `sixway --help`")
+        }
     }
 }

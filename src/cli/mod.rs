@@ -62,7 +62,7 @@ pub fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> Result<()> {
     match arguments.command {
-        None => Ok(<Arguments as clap::CommandFactory>::command().print_help()?),
+        None => crate::app::run(arguments.file),
         Some(Command::Presets { name: None }) => print(builtin::names().join("\n")),
         Some(Command::Presets { name: Some(name) }) => print(builtin::text(&name)?.trim_end()),
         Some(Command::Bake(command)) => command.run(),

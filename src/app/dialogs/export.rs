@@ -31,21 +31,28 @@ impl ExportDialog {
     }
 
     pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, preview: &mut Preview) -> Option<Outcome> {
-        let (height, mut sent_away) = ((room(ui) - 70.0).min(340.0), false);
+        let height = (room(ui) - 80.0 - 30.0 * preview.warnings().len() as f32).clamp(140.0, 340.0);
         ui.add_enabled_ui(preview.exporting().is_none(), |ui| {
             self.place.show(ui);
             ui.add_space(12.0);
             ui.columns_const(|[left, right]| {
-                ScrollArea::vertical().id_salt("settings").max_height(height).auto_shrink(false).show(left, |ui| settings(ui, desk));
+                ScrollArea::vertical()
+                    .id_salt("settings")
+                    .max_height(height)
+                    .auto_shrink(false)
+                    .show(left, |ui| settings(ui, desk, Form { automatic: preview.automatic(), ..Form::PLAIN }));
                 egui::Frame::new().fill(theme::WELL).corner_radius(6).inner_margin(12).show(right, |ui| {
-                    ScrollArea::vertical().id_salt("files").max_height(height - 24.0).auto_shrink(false).show(ui, |ui| {
-                        self.files(ui, desk, preview);
-                        ui.add_space(8.0);
-                        sent_away = list_warnings(ui, preview.warnings(), desk);
-                    });
+                    ScrollArea::vertical().id_salt("files").max_height(height - 24.0).auto_shrink(false).show(
+                        ui,
+                        |ui| {
+                            self.files(ui, desk, preview);
+                        },
+                    );
                 });
             });
         });
+        ui.add_space(6.0);
+        let sent_away = list_warnings(ui, preview.warnings(), desk);
         self.failure.iter().for_each(|error| complain(ui, error));
         let plan = self.planned.as_ref().and_then(|(_, plan)| plan.as_ref().ok());
         let replaces = plan.is_some_and(|plan| plan.files.iter().any(|file| file.exists));
@@ -74,8 +81,12 @@ impl ExportDialog {
         };
         file_row(ui, "", &format!("{} files", plan.files.len()), ["Pixels", "GPU memory"], theme::DIM);
         for file in &plan.files {
-            let sizes = file.size.map(|size| [format!("{} × {}", size.x, size.y), bytes_text(file.gpu_bytes)]).unwrap_or_default();
-            let (glyph, colour) = if file.size.is_some() { (icon::IMAGE, theme::TEXT) } else { (icon::FILE_TEXT, theme::DIM) };
+            let sizes = file
+                .size
+                .map(|size| [format!("{} × {}", size.x, size.y), bytes_text(file.gpu_bytes)])
+                .unwrap_or_default();
+            let (glyph, colour) =
+                if file.size.is_some() { (icon::IMAGE, theme::TEXT) } else { (icon::FILE_TEXT, theme::DIM) };
             file_row(ui, glyph, &file.name, [&sizes[0], &sizes[1]], colour);
         }
         ui.separator();
@@ -88,17 +99,19 @@ fn waiting(ui: &mut Ui, preview: &Preview) {
     preview.activity().map(|activity| ui.horizontal(|ui| progress(ui, activity, 120.0)));
 }
 
-fn settings(ui: &mut Ui, desk: &mut Desk) {
+fn settings(ui: &mut Ui, desk: &mut Desk, form: Form) {
     let preset = &mut desk.document.preset;
     if desk.sheets.is_none() {
         caption(ui, "Flipbook");
-        for (path, name) in [("flipbook.grid", "Grid"), ("flipbook.cell", "Cell"), ("flipbook.motion", "Motion vectors")] {
-            Form::PLAIN.field_at(ui, preset, path, name);
+        for (path, name) in
+            [("flipbook.grid", "Grid"), ("flipbook.cell", "Cell"), ("flipbook.motion", "Motion vectors")]
+        {
+            form.field_at(ui, preset, path, name);
         }
         ui.add_space(8.0);
     }
     caption(ui, "Files");
-    Form::PLAIN.section(ui, "export", &mut preset.export);
+    form.section(ui, "export", &mut preset.export);
 }
 
 /// A name, and two columns of figures at the right.
@@ -107,7 +120,8 @@ pub fn file_row(ui: &mut Ui, glyph: &str, name: &str, figures: [&str; 2], colour
     let (painter, font) = (ui.painter(), theme::font(12.0));
     let mut text = rect;
     for (figure, inset) in figures.into_iter().zip([90.0, 0.0]).filter(|(figure, _)| !figure.is_empty()) {
-        let written = painter.text(rect.right_center() - vec2(inset, 0.0), Align2::RIGHT_CENTER, figure, font.clone(), colour);
+        let written =
+            painter.text(rect.right_center() - vec2(inset, 0.0), Align2::RIGHT_CENTER, figure, font.clone(), colour);
         text.max.x = text.max.x.min(written.left() - 8.0);
     }
     if !glyph.is_empty() {

@@ -53,14 +53,17 @@ pub struct Gallery {
 
 impl Gallery {
     pub fn new(ctx: &egui::Context, home: &Home) -> Self {
-        let (library, recent, cache, ctx) = (home.presets(), home.settings.recent.clone(), home.thumbnails(), ctx.clone());
+        let (library, recent, cache, ctx) =
+            (home.presets(), home.settings.recent.clone(), home.thumbnails(), ctx.clone());
         let (sender, reading) = channel();
         std::thread::spawn(move || {
             let own = presets_in(&library);
             let recent: Vec<_> = recent.into_iter().filter(|path| path.exists() && !own.contains(path)).collect();
             let built_in = builtin::names().into_iter().map(PathBuf::from).collect();
             let shelves = [(None, built_in), (Some(2), own), (Some(3), recent)];
-            let found = shelves.into_iter().flat_map(|(shelf, paths): (_, Vec<_>)| paths.into_iter().map(move |path| (shelf, path)));
+            let found = shelves
+                .into_iter()
+                .flat_map(|(shelf, paths): (_, Vec<_>)| paths.into_iter().map(move |path| (shelf, path)));
             _ = sender.send(found.map(|(shelf, path)| find(shelf, path, &cache)).collect());
             ctx.request_repaint();
         });
@@ -68,7 +71,8 @@ impl Gallery {
     }
 
     pub fn show(&mut self, ui: &mut Ui, preview: &mut Preview) -> Option<Outcome> {
-        let search = text_field(&mut self.query).hint_text("Search, or paste the path of a preset, a VDB folder or a sheet");
+        let search =
+            text_field(&mut self.query).hint_text("Search, or paste the path of a preset, a VDB folder or a sheet");
         let search = ui.add_sized([ui.available_width(), 28.0], search.prefix(theme::dim(icon::MAGNIFYING_GLASS)));
         let entered = search.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter));
         if let Ok(found) = self.reading.try_recv() {
@@ -82,12 +86,16 @@ impl Gallery {
         let fits = |entry: &Entry| format!("{} {}", entry.name, entry.description).to_lowercase().contains(&query);
         let matching: Vec<_> = self.entries.iter().filter(|(entry, _)| fits(entry)).collect();
         let is_path = query.contains(['/', '\\']);
-        let best = if is_path { Some(typed_path(&self.query)) } else { matching.first().map(|(entry, _)| entry.input.clone()) };
+        let best = if is_path {
+            Some(typed_path(&self.query))
+        } else {
+            matching.first().map(|(entry, _)| entry.input.clone())
+        };
         let mut chosen = best.filter(|_| entered && !query.is_empty());
         let mut about = "Drop a preset, VDB files or sheets anywhere on the window.";
 
         ui.add_space(4.0);
-        let height = (room(ui) - 24.0).min(620.0);
+        let height = (room(ui) - 24.0).min(640.0);
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
             for (shelf, heading) in SHELVES.into_iter().enumerate() {
                 let entries: Vec<_> = matching.iter().filter(|(entry, _)| entry.shelf == shelf).collect();
@@ -96,11 +104,18 @@ impl Gallery {
                 }
                 ui.add_space(6.0);
                 caption(ui, heading);
-                let columns = ((ui.available_width() + GAP) / (LEAST_TILE + GAP)).max(1.0) as usize;
+                let columns = ((ui.available_width() + GAP) / (LEAST_TILE + GAP)).clamp(1.0, 8.0) as usize;
                 tiles(ui, &entries, columns, |ui, side, (entry, stored)| {
                     let made = entry.key.and_then(|key| preview.thumbnails.get(&key));
                     let failed = entry.key.is_none() || made.is_some_and(Vec::is_empty);
-                    let response = tile(ui, side, &entry.name, stored.as_ref().or(made.and_then(|frames| frames.first())), failed, false);
+                    let response = tile(
+                        ui,
+                        side,
+                        &entry.name,
+                        stored.as_ref().or(made.and_then(|frames| frames.first())),
+                        failed,
+                        false,
+                    );
                     if response.hovered() && !entry.description.is_empty() {
                         about = &entry.description;
                     }
@@ -130,14 +145,20 @@ fn find(shelf: Option<usize>, path: PathBuf, cache: &Path) -> Found {
         Ok(input) => (input.name, input.preset),
         Err(error) => {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            return (Entry { shelf: shelf.unwrap_or(0), input: path, name, description: sentence(&error), key: None }, None, None);
+            return (
+                Entry { shelf: shelf.unwrap_or(0), input: path, name, description: sentence(&error), key: None },
+                None,
+                None,
+            );
         }
     };
     let key = key_of(&preset);
     let file = cache.join(format!("{key:016x}.jpg"));
-    let embedded = Thumbnails::get(&format!("{name}.jpg")).filter(|_| shelf.is_none()).map(|file| file.data.into_owned());
+    let embedded =
+        Thumbnails::get(&format!("{name}.jpg")).filter(|_| shelf.is_none()).map(|file| file.data.into_owned());
     let image = embedded.or_else(|| std::fs::read(&file).ok()).and_then(|bytes| image::load_from_memory(&bytes).ok());
-    let image = image.map(|image| ColorImage::from_rgb([image.width() as usize, image.height() as usize], &image.into_rgb8()));
+    let image =
+        image.map(|image| ColorImage::from_rgb([image.width() as usize, image.height() as usize], &image.into_rgb8()));
     let entry = Entry {
         name: if shelf.is_none() { title(&name) } else { name },
         description: if shelf == Some(3) { path.to_string_lossy().into_owned() } else { preset.description.clone() },
@@ -164,7 +185,14 @@ pub fn tiles<T>(ui: &mut Ui, items: &[T], columns: usize, mut show: impl FnMut(&
     }
 }
 
-pub fn tile(ui: &mut Ui, side: f32, name: &str, picture: Option<&TextureHandle>, failed: bool, current: bool) -> Response {
+pub fn tile(
+    ui: &mut Ui,
+    side: f32,
+    name: &str,
+    picture: Option<&TextureHandle>,
+    failed: bool,
+    current: bool,
+) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(side, side + 26.0), Sense::click());
     let (square, lit) = (Rect::from_min_size(rect.min, vec2(side, side)), response.hovered() || response.has_focus());
     ui.painter().rect_filled(square, 6, theme::WELL);
@@ -175,7 +203,13 @@ pub fn tile(ui: &mut Ui, side: f32, name: &str, picture: Option<&TextureHandle>,
             ui.painter().text(square.center(), Align2::CENTER_CENTER, glyph, theme::font(22.0), theme::LEVEL);
         }
     }
-    let edge = if lit { theme::ACCENT } else if current { theme::DIM } else { Color32::TRANSPARENT };
+    let edge = if lit {
+        theme::ACCENT
+    } else if current {
+        theme::DIM
+    } else {
+        Color32::TRANSPARENT
+    };
     ui.painter().rect_stroke(square, 6, (1.5, edge), StrokeKind::Inside);
     let label = Rect::from_min_max(square.left_bottom() + vec2(2.0, 0.0), rect.max);
     line_in(ui, label, name, theme::font(12.5), if lit { theme::BRIGHT } else { theme::TEXT });

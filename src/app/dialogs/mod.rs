@@ -32,7 +32,7 @@ pub enum Dialog {
     /// With what is to happen once the preset is saved.
     SaveAs(save::SaveAs, Option<Departure>),
     Unsaved(Departure),
-    Recover(Orphan),
+    Recover(Box<Orphan>),
     Help,
 }
 
@@ -41,7 +41,10 @@ pub enum Outcome {
     Run(Command),
     Open(PathBuf),
     Export(Target),
-    SaveAs { name: String, file: PathBuf },
+    SaveAs {
+        name: String,
+        file: PathBuf,
+    },
     /// The answers to a question.
     Yes,
     No,
@@ -63,8 +66,10 @@ impl Dialog {
 
     pub fn show(&mut self, ctx: &egui::Context, desk: &mut Desk, preview: &mut Preview) -> Option<Outcome> {
         match self {
-            Self::Gallery(gallery) => sheet(ctx, "Gallery", 980.0, |ui| gallery.show(ui, preview)),
-            Self::Variations(grid) => sheet(ctx, "Variations", 820.0, |ui| grid.show(ui, desk, preview)),
+            Self::Gallery(gallery) => sheet(ctx, "Gallery", 1240.0, |ui| gallery.show(ui, preview)),
+            Self::Variations(grid) => {
+                sheet(ctx, "Variations", 1.62 * room(ctx).min(700.0), |ui| grid.show(ui, desk, preview))
+            }
             Self::Export(dialog) => sheet(ctx, "Export flipbook", 840.0, |ui| dialog.show(ui, desk, preview)),
             Self::Vdb(dialog) => sheet(ctx, "Export as VDB", 520.0, |ui| dialog.show(ui, preview)),
             Self::Written(written) => sheet(ctx, "Exported", written.width(), |ui| written.show(ui)),
@@ -74,7 +79,7 @@ impl Dialog {
                 question(ui, &text, ["Save", "Don't save", "Cancel"])
             }),
             Self::Recover(orphan) => sheet(ctx, "Recover your work?", 400.0, |ui| {
-                let text = format!("sixway stopped while “{}” had unsaved changes. They were kept.", orphan.name());
+                let text = format!("sixway stopped while “{}” had unsaved changes.", orphan.name());
                 question(ui, &text, ["Recover", "Discard", "Later"])
             }),
             Self::Help => sheet(ctx, "Keys and mouse", 720.0, help::show),
@@ -83,12 +88,18 @@ impl Dialog {
 }
 
 /// A modal with a title. Escape, its cross and a click beside it close it.
-fn sheet(ctx: &egui::Context, title: &str, width: f32, content: impl FnOnce(&mut Ui) -> Option<Outcome>) -> Option<Outcome> {
+fn sheet(
+    ctx: &egui::Context,
+    title: &str,
+    width: f32,
+    content: impl FnOnce(&mut Ui) -> Option<Outcome>,
+) -> Option<Outcome> {
     let frame = egui::Frame::window(&ctx.global_style()).fill(theme::PANEL).inner_margin(18);
     let modal = Modal::new(Id::unique(title)).frame(frame).backdrop_color(Color32::from_black_alpha(150));
     let shown = modal.show(ctx, |ui| {
         ui.set_width(width.min(ctx.content_rect().width() - 80.0));
-        let (_, closed) = egui::Sides::new().show(ui, |ui| ui.heading(title), |ui| tool(ui, icon::X, "Close", false).clicked());
+        let (_, closed) =
+            egui::Sides::new().show(ui, |ui| ui.heading(title), |ui| tool(ui, icon::X, "Close", false).clicked());
         ui.add_space(8.0);
         content(ui).or(closed.then_some(Outcome::Close))
     });
@@ -97,8 +108,8 @@ fn sheet(ctx: &egui::Context, title: &str, width: f32, content: impl FnOnce(&mut
 }
 
 /// The height that a dialog's body may take.
-fn room(ui: &Ui) -> f32 {
-    (ui.content_rect().height() - 210.0).max(160.0)
+fn room(ctx: &egui::Context) -> f32 {
+    (ctx.content_rect().height() - 180.0).max(160.0)
 }
 
 /// The row of buttons, from the right.
@@ -120,7 +131,11 @@ fn question(ui: &mut Ui, text: &str, [yes, no, neither]: [&str; 3]) -> Option<Ou
     ui.label(text);
     footer(ui, |ui| {
         let answers = [confirm(ui, yes, true), ui.add(secondary(no)).clicked(), ui.add(secondary(neither)).clicked()];
-        answers.into_iter().zip([Outcome::Yes, Outcome::No, Outcome::Close]).find(|answer| answer.0).map(|answer| answer.1)
+        answers
+            .into_iter()
+            .zip([Outcome::Yes, Outcome::No, Outcome::Close])
+            .find(|answer| answer.0)
+            .map(|answer| answer.1)
     })
 }
 

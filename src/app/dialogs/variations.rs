@@ -63,7 +63,9 @@ impl Variations {
                 self.deal(preset, first.saturating_sub(COUNT).max(1), preview);
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                ui.label(theme::dim("Click a take to use it. These are drafts: the large shapes stay, and detail is added."));
+                ui.label(theme::dim(
+                    "Click a take to use it. These are drafts: the large shapes stay, and detail is added.",
+                ));
             });
         });
         preset.seed = picked.unwrap_or(preset.seed);

@@ -25,7 +25,9 @@ impl VdbDialog {
             let (row, _) = ui.allocate_exact_size(vec2(182.0, 26.0), Sense::hover());
             line_in(ui, row.with_min_x(row.left() + 4.0), "Frames", theme::font(13.0), theme::TEXT);
             let number = Number { usual: (1.0, 240.0), ..Number::new("Frames", "", (1.0, 4096.0)) };
-            number.show_u32(ui, row.with_min_x(row.left() + 62.0), &mut self.frames).on_hover_text("Spread evenly over the duration.");
+            number
+                .show_u32(ui, row.with_min_x(row.left() + 62.0), &mut self.frames)
+                .on_hover_text("Spread evenly over the duration.");
         });
         ui.add_space(6.0);
         let stem = self.place.name.trim().to_owned();

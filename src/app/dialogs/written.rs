@@ -22,7 +22,9 @@ impl Written {
             let size = file.metadata().map(|about| bytes_text(about.len())).unwrap_or_default();
             (file.file_name().unwrap_or_default().to_string_lossy().into_owned(), size)
         };
-        Self { files: exported.files.iter().map(describe).collect(), exported }
+        let mut files: Vec<_> = exported.files.iter().collect();
+        files.sort_by_key(|file| !crate::import::is_image(file));
+        Self { files: files.into_iter().map(describe).collect(), exported }
     }
 
     pub fn width(&self) -> f32 {
@@ -50,7 +52,10 @@ impl Written {
                 ui.vertical(|ui| {
                     caption(ui, "Enter these in Unity");
                     egui::Frame::new().fill(theme::WELL).corner_radius(6).inner_margin(12).show(ui, |ui| {
-                        let area = ScrollArea::vertical().id_salt("values").max_height(height - 24.0).min_scrolled_height(height - 24.0);
+                        let area = ScrollArea::vertical()
+                            .id_salt("values")
+                            .max_height(height - 24.0)
+                            .min_scrolled_height(height - 24.0);
                         area.auto_shrink([false, true]).show(ui, |ui| values(ui, settings));
                     });
                 });

@@ -9,9 +9,21 @@ use crate::app::{icon, theme};
 use crate::preset::FilePath;
 use crate::preset::schema::{Info, Value, Variant, View};
 
-/// `time` is the playhead, for curves that follow time.
-pub fn control(ui: &mut Ui, rect: Rect, name: &str, info: &Info, value: &mut dyn Value, time: Option<f32>) -> Response {
-    let ui = &mut ui.new_child(UiBuilder::new().id_salt("control").max_rect(rect).layout(Layout::left_to_right(Align::Center)));
+/// What a control knows besides its value.
+#[derive(Clone, Copy)]
+pub struct About<'a> {
+    pub name: &'a str,
+    pub info: &'a Info,
+    /// The playhead, for curves that follow time.
+    pub time: Option<f32>,
+    /// The RON of what "automatic" comes to at present.
+    pub automatic: Option<&'a str>,
+}
+
+pub fn control(ui: &mut Ui, rect: Rect, about: About, value: &mut dyn Value) -> Response {
+    let About { name, info, time, automatic } = about;
+    let ui = &mut ui
+        .new_child(UiBuilder::new().id_salt("control").max_rect(rect).layout(Layout::left_to_right(Align::Center)));
     match (value.view(), time) {
         (View::Flag(flag), _) => switch(ui, rect, name, flag),
         (View::Wholes(parts), _) => numbers(ui, rect, name, info, parts, |ui, number, place, part| {
@@ -42,13 +54,19 @@ pub fn control(ui: &mut Ui, rect: Rect, name: &str, info: &Info, value: &mut dyn
             let mut on = inner.is_some();
             let rest = rect.with_min_x(rect.left() + 34.0);
             let toggle = switch(ui, rect, &format!("Set {name}"), &mut on);
-            let response = inner.map(|inner| control(ui, rest, name, info, inner, time)).unwrap_or_else(|| {
-                let text = if info.help.contains("automatic") { "Automatic" } else { "Off" };
-                line_in(ui, rest.with_min_x(rest.left() + 2.0), text, theme::font(13.0), theme::DIM);
+            let response = inner.map(|inner| control(ui, rest, about, inner)).unwrap_or_else(|| {
+                let text = match automatic {
+                    Some(ron) => {
+                        format!("Auto: {}", ron.trim_matches(['(', ')']).trim_end_matches(".0").replace(", ", " × "))
+                    }
+                    None if info.help.contains("automatic") => "Auto".to_owned(),
+                    None => "Off".to_owned(),
+                };
+                line_in(ui, rest.with_min_x(rest.left() + 2.0), &text, theme::font(13.0), theme::DIM);
                 toggle.clone()
             });
             if toggle.clicked() {
-                _ = value.set_ron(if on { info.initially } else { "None" });
+                _ = value.set_ron(if on { automatic.unwrap_or(info.initially) } else { "None" });
             }
             response
         }
@@ -99,7 +117,13 @@ pub fn switch(ui: &Ui, rect: Rect, name: &str, on: &mut bool) -> Response {
     response
 }
 
-fn choice<'a>(ui: &mut Ui, rect: Rect, name: &str, variants: &'a [Variant], chosen: usize) -> (Response, Option<&'a Variant>) {
+fn choice<'a>(
+    ui: &mut Ui,
+    rect: Rect,
+    name: &str,
+    variants: &'a [Variant],
+    chosen: usize,
+) -> (Response, Option<&'a Variant>) {
     let mut picked = None;
     let list = ComboBox::from_id_salt("choice").width(rect.width()).truncate().icon(caret);
     let shown = list.selected_text(title(variants[chosen].name)).show_ui(ui, |ui| {
@@ -112,7 +136,7 @@ fn choice<'a>(ui: &mut Ui, rect: Rect, name: &str, variants: &'a [Variant], chos
     (shown.response.accessible_name(name), picked)
 }
 
-pub fn caret(ui: &Ui, rect: Rect, _: &egui::style::WidgetVisuals, _: bool) {
+fn caret(ui: &Ui, rect: Rect, _: &egui::style::WidgetVisuals, _: bool) {
     ui.painter().text(rect.center(), egui::Align2::CENTER_CENTER, icon::CARET_DOWN, theme::font(10.0), theme::DIM);
 }
 

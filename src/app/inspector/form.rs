@@ -2,11 +2,12 @@
 
 use egui::{Id, Rangef, Rect, Role, Sense, Ui, UiBuilder, vec2};
 
-use super::control::control;
+use super::control::{About, control};
 use crate::app::fields::{field_at, fields_of, is_within, join, key_index, keys, put_key, remove_key, title};
 use crate::app::widgets::curve::CurveEditor;
 use crate::app::widgets::number::significant;
 use crate::app::widgets::{self, diamond, fold, glyph_button, gradient, line_in, named, tag};
+use crate::app::worker::Automatic;
 use crate::app::{icon, theme};
 use crate::preset::Curve;
 use crate::preset::schema::{Field, Info, LIST_LIMIT, List, Value, View};
@@ -29,6 +30,9 @@ pub struct Form<'a> {
     /// The playhead, in seconds of the source.
     pub time: f32,
     pub duration: f32,
+    pub automatic: &'a Automatic,
+    /// How many choices the fields belong to. Their names are indented by it.
+    pub depth: u8,
     pub spotlight: Option<&'a Spotlight>,
     /// Says which paths are edited elsewhere.
     pub elsewhere: &'a dyn Fn(&str) -> bool,
@@ -36,7 +40,8 @@ pub struct Form<'a> {
 
 impl Form<'_> {
     /// For fields that stand alone, in a dialog.
-    pub const PLAIN: Form<'static> = Form { time: 0.0, duration: 1.0, spotlight: None, elsewhere: &|_| false };
+    pub const PLAIN: Form<'static> =
+        Form { time: 0.0, duration: 1.0, automatic: &[], depth: 0, spotlight: None, elsewhere: &|_| false };
 
     pub fn field_at(&self, ui: &mut Ui, root: &mut dyn Value, path: &str, name: &str) {
         if let Some(field) = field_at(root, path) {
@@ -94,7 +99,13 @@ impl Form<'_> {
 
     fn group(&self, ui: &mut Ui, path: &str, name: &str, info: &Info, content: impl FnOnce(&mut Ui)) {
         ui.add_space(2.0);
-        let (heading, open) = fold(ui, Id::unique(("group", path)), name, info.main, self.seeks(path));
+        let (heading, open) = fold(
+            ui,
+            Id::unique(("group", path)),
+            name,
+            info.main || is_within(path, "look") || is_within(path, "flipbook"),
+            self.seeks(path),
+        );
         self.light_up(ui, path, heading.rect);
         tag(&heading.on_hover_text(info.help), path);
         if open {
@@ -130,15 +141,16 @@ impl Form<'_> {
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW), Sense::hover());
         self.light_up(ui, path, rect);
         let divide = (rect.left() + (rect.width() * 0.39).clamp(96.0, 170.0)).round();
-        let label = rect.with_max_x(divide - SLOT);
+        let label = rect.with_min_x(rect.left() + 10.0 * f32::from(self.depth)).with_max_x(divide - SLOT);
         let colour = if info.main { theme::TEXT } else { theme::DIM };
         let width = line_in(ui, label.with_min_x(label.left() + 4.0), name, theme::font(13.0), colour);
         if parts(value) > 1 && label.width() - width > 20.0 {
             line_in(ui, label.with_min_x(label.left() + width + 9.0), info.unit, theme::font(11.0), theme::FAINT);
         }
         let default = (info.default)();
-        ui.interact(label, ui.scope_id().with("label"), Sense::hover()).on_hover_ui(|ui| explain(ui, name, info, value));
-        if resets && info.name != "description" && value.to_ron() != default {
+        ui.interact(label, ui.scope_id().with("label"), Sense::hover())
+            .on_hover_ui(|ui| explain(ui, name, info, value));
+        if resets && !is_kind(info) && info.name != "description" && differs(value, &default) {
             let place = rect.with_min_x(divide - SLOT).with_max_x(divide - 2.0);
             let colour = if ui.rect_contains_pointer(rect) { theme::DIM } else { theme::LEVEL };
             let (id, name) = (ui.scope_id().with("reset"), format!("Reset {name}"));
@@ -148,7 +160,8 @@ impl Form<'_> {
             }
         }
         let place = rect.with_min_x(divide).with_max_x(rect.right() - SLOT);
-        let response = control(ui, place, name, info, value, self.time_of(path));
+        let automatic = self.automatic.iter().find(|(field, _)| *field == path).map(|(_, ron)| ron.as_str());
+        let response = control(ui, place, About { name, info, time: self.time_of(path), automatic }, value);
         tag(&response, path);
         if !response.has_focus() {
             response.on_hover_ui(|ui| explain(ui, name, info, value));
@@ -162,9 +175,11 @@ impl Form<'_> {
     fn below_row(&self, ui: &mut Ui, path: &str, name: &str, info: &Info, value: &mut dyn Value) {
         let id = ui.scope_id().with("editor");
         match value.view() {
-            View::Choice { body: Some(body), .. } => self.section(ui, path, body),
+            // A kind is the thing itself, so its fields are not indented.
+            View::Choice { body: Some(body), .. } if is_kind(info) => self.section(ui, path, body),
+            View::Choice { body: Some(body), .. } => Form { depth: self.depth + 1, ..*self }.section(ui, path, body),
             View::Optional(Some(inner)) => self.below_row(ui, path, name, info, inner),
-            View::Section(_) => self.section(ui, path, value),
+            View::Section(_) => Form { depth: self.depth + 1, ..*self }.section(ui, path, value),
             View::Gradient(stops) => _ = gradient::gradient(ui, id, name, info.range.1, stops),
             View::Curves(curves) => {
                 let time = self.time_of(path);
@@ -206,6 +221,19 @@ fn more(ui: &mut Ui, id: Id, count: usize, force_open: bool) -> bool {
     open
 }
 
+/// Whether the field says what a source or an object is. Resetting that would wipe out all of its settings.
+fn is_kind(info: &Info) -> bool {
+    ["kind", "source"].contains(&info.name)
+}
+
+/// A variant's own fields have their own resets.
+fn differs(value: &mut dyn Value, default: &str) -> bool {
+    match value.view() {
+        View::Choice { variants, chosen, .. } => default.split('(').next() != Some(variants[chosen].name),
+        _ => value.to_ron() != default,
+    }
+}
+
 /// How many numbers the value has.
 fn parts(value: &mut dyn Value) -> usize {
     match value.view() {
@@ -233,7 +261,8 @@ fn explain(ui: &mut Ui, name: &str, info: &Info, value: &mut dyn Value) {
 fn key_button(ui: &Ui, rect: Rect, name: &str, curves: &mut [Curve], time: f32) {
     let on_key = curves.iter().any(|curve| key_index(curve, time).is_some());
     let keyed = curves.iter().any(|curve| !keys(curve).is_empty());
-    let response = named(ui.interact(rect, ui.scope_id().with("key"), Sense::CLICK), Role::Button, &format!("Key {name}"));
+    let response =
+        named(ui.interact(rect, ui.scope_id().with("key"), Sense::CLICK), Role::Button, &format!("Key {name}"));
     let edge = match (response.hovered(), keyed) {
         (true, _) => theme::BRIGHT,
         (false, true) => theme::KEY,

@@ -5,14 +5,16 @@ mod form;
 
 use egui::{Align, Layout, ScrollArea, Ui};
 
-pub use control::{caret, switch, text_field, typed_path};
+pub use control::{switch, text_field, typed_path};
 pub use form::{Form, Spotlight};
 
+use super::clock::Clock;
 use super::command::Command;
 use super::fields::{field_at, flag_at, join, text_at, title};
+use super::opened::{self, OpenedSheets};
 use super::scene::{GROUPS, Object, PAGES, owner};
 use super::widgets::{caption, tag, tool};
-use super::opened::{self, OpenedSheets};
+use super::worker::Automatic;
 use super::{Desk, icon, theme};
 use crate::preset::schema::View;
 use crate::preset::{Preset, walk};
@@ -21,7 +23,7 @@ use crate::preset::{Preset, walk};
 const ESSENTIALS: [(&str, &[(&str, &str)]); 5] = [
     ("Effect", &[("source.path", "Files"), ("seed", "Seed"), ("resolution", "Resolution")]),
     ("Timing", &[("sequence.duration", "Duration"), ("sequence.looping", "Loop")]),
-    ("Look", &[("look.extinction", "Thickness"), ("material.colour", "Colour"), ("material.emission", "Fire glow")]),
+    ("Look", &[("look.extinction", "Extinction"), ("material.colour", "Colour"), ("material.emission", "Emission")]),
     ("Flipbook", &[("flipbook.grid", "Grid"), ("flipbook.cell", "Cell"), ("flipbook.motion", "Motion vectors")]),
     ("Gallery", &[("description", "Description")]),
 ];
@@ -37,11 +39,12 @@ impl Inspector {
         egui::Id::unique("search settings")
     }
 
-    /// `time` is the playhead and `duration` the sequence's, both in seconds of the source.
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, time: f32, duration: f32) {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk, clock: &Clock, automatic: &Automatic) {
+        let (time, duration) = (clock.key_time, clock.schedule.duration);
         let spotlight = desk.spotlight.clone();
         let page = egui::Id::unique("page shown");
-        let moved = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<String>(page), desk.selection.clone()));
+        let moved =
+            ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<String>(page), desk.selection.clone()));
         if moved != desk.selection || spotlight.as_ref().is_some_and(|spotlight| spotlight.fresh) {
             self.query.clear();
         }
@@ -54,7 +57,8 @@ impl Inspector {
             GROUPS.iter().any(|group| group.path == path)
                 || object.is_some_and(|object| ["name", "enabled"].iter().any(|name| object.field(name) == path))
         };
-        let form = Form { time, duration, spotlight: spotlight.as_ref(), elsewhere: &elsewhere };
+        let form =
+            Form { time, duration, automatic, spotlight: spotlight.as_ref(), elsewhere: &elsewhere, ..Form::PLAIN };
         let area = ScrollArea::vertical().id_salt((&desk.selection, self.query.is_empty())).auto_shrink(false);
         area.content_margin(egui::Margin { left: 2, right: 6, top: 2, bottom: 12 }).show(ui, |ui| {
             let path = desk.selection.clone();
@@ -100,7 +104,10 @@ fn object_heading(ui: &mut Ui, object: Object, desk: &mut Desk) {
             let preset = &mut desk.document.preset;
             if let Some(flag) = flag_at(preset, &object.field("enabled")) {
                 let (rect, _) = ui.allocate_exact_size(egui::vec2(34.0, theme::ROW), egui::Sense::hover());
-                tag(&switch(ui, rect, "Enabled", flag).on_hover_text("Whether it takes part"), &object.field("enabled"));
+                tag(
+                    &switch(ui, rect, "Enabled", flag).on_hover_text("Whether it takes part"),
+                    &object.field("enabled"),
+                );
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.label(egui::RichText::new(object.glyph(preset)).size(15.0).color(theme::ACCENT));
@@ -123,7 +130,9 @@ fn opened_sheets(ui: &mut Ui, form: &Form, desk: &mut Desk) {
         desk.commands.push(Command::CloseSheets);
     }
     if let Some(OpenedSheets::Images(settings)) = &mut desk.sheets {
-        ui.label(theme::dim("These were guessed. Drag the sun to check that each side is lit from its own.").size(12.0));
+        ui.label(
+            theme::dim("These were guessed. Drag the sun to check that each side is lit from its own.").size(12.0),
+        );
         ui.add_space(6.0);
         form.section(ui, opened::PAGE.path, settings.as_mut());
     } else {
@@ -174,5 +183,8 @@ fn whereabouts(preset: &mut Preset, path: &str) -> String {
     let page = || PAGES.iter().find(|page| page.path == owner).map_or("", |page| page.name).to_owned();
     let first = Object::at(path).map_or_else(page, |object| object.name(preset));
     let between = path.strip_prefix(&join(&owner, "")).and_then(|rest| rest.rsplit_once('.')).map(|(groups, _)| groups);
-    between.into_iter().flat_map(|groups| groups.split('.')).fold(first, |all, name| format!("{all} › {}", title(name)))
+    between
+        .into_iter()
+        .flat_map(|groups| groups.split('.').filter(|name| !["kind", "body"].contains(name)))
+        .fold(first, |all, name| format!("{all} › {}", title(name)))
 }

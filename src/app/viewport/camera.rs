@@ -82,7 +82,8 @@ impl Lens {
     /// The part of a line that lies in front of the camera.
     pub fn segment(&self, from: Vec3, to: Vec3) -> Option<[Pos2; 2]> {
         let (start, end) = (self.camera.depth(from) - self.near, self.camera.depth(to) - self.near);
-        let cut = |point: Vec3, clearance: f32| if clearance >= 0.0 { point } else { from.lerp(to, start / (start - end)) };
+        let cut =
+            |point: Vec3, clearance: f32| if clearance >= 0.0 { point } else { from.lerp(to, start / (start - end)) };
         (start > 0.0 || end > 0.0).then_some(())?;
         Some([self.project(cut(from, start))?, self.project(cut(to, end))?])
     }

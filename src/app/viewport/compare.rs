@@ -4,7 +4,7 @@ use egui::{Align2, Color32, CursorIcon, Rect, Response, Ui, pos2, vec2};
 use glam::Mat3;
 
 use super::{Sight, corner, float, sun_control, towards_sun};
-use crate::app::widgets::{WHOLE_TEXTURE, fit, tab};
+use crate::app::widgets::{WHOLE_TEXTURE, fit, held_at, tab};
 use crate::app::worker::CompareOrder;
 use crate::app::{icon, theme};
 
@@ -26,9 +26,9 @@ impl CompareView {
         let towards_sun = towards_sun(&mut sight.desk.document.preset.stage, sight.clock.elapsed);
         sight.preview.compare(CompareOrder { cell: sight.clock.cell(), towards_sun });
         let Some((textures, error)) = sight.preview.comparison() else { return false };
-        let (rect, painter, size) = (response.rect, ui.painter_at(response.rect), textures[0].size_vec2());
+        let (rect, painter, size) = (response.rect, ui.painter_at(response.rect), textures[0].resolution_vec2());
         let whole = fit(rect.shrink2(vec2(20.0, 56.0)), size * vec2(if self.side_by_side { 2.0 } else { 1.0 }, 1.0));
-        if let Some(pointer) = response.interact_pointer_pos().filter(|_| !self.side_by_side) {
+        if let Some(pointer) = held_at(response).filter(|_| !self.side_by_side) {
             self.wipe = egui::remap_clamp(pointer.x, whole.x_range(), 0.0..=1.0);
         }
         let split = egui::lerp(whole.x_range(), if self.side_by_side { 0.5 } else { self.wipe });

@@ -89,13 +89,19 @@ impl Gizmo {
         if self.tool != Tool::Turn {
             lines.push((Handle::Centre, vec![Vec3::ZERO; 2]));
         }
-        let flat = |line: Vec<Vec3>| line.iter().map(|offset| lens.project(origin + *offset * arm)).collect::<Option<_>>();
+        let flat =
+            |line: Vec<Vec3>| line.iter().map(|offset| lens.project(origin + *offset * arm)).collect::<Option<_>>();
         lines.into_iter().filter_map(|(handle, line)| Some((handle, flat(line)?))).collect()
     }
 
     pub fn handle_at(&self, lens: &Lens, pointer: Pos2) -> Option<Handle> {
-        let gap = |line: &[Pos2]| line.windows(2).map(|ends| distance_to(pointer, [ends[0], ends[1]])).fold(f32::MAX, f32::min);
-        let gaps = self.handles(lens).into_iter().map(|(handle, line)| (handle, gap(&line)));
+        let gap = |line: &[Pos2]| {
+            line.windows(2).map(|ends| distance_to(pointer, [ends[0], ends[1]])).fold(f32::MAX, f32::min)
+        };
+        let gaps = self
+            .handles(lens)
+            .into_iter()
+            .map(|(handle, line)| (handle, gap(&line) - if handle == Handle::Centre { 6.0 } else { 0.0 }));
         gaps.filter(|(_, gap)| *gap < REACH).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(handle, _)| handle)
     }
 
@@ -117,10 +123,14 @@ impl Gizmo {
             painter.line(line, Stroke::new(2.0, colour));
             match (self.tool, handle) {
                 (Tool::Scale, _) => _ = painter.rect_filled(knob, 1, colour),
-                (_, Handle::Centre) => _ = painter.circle_stroke(tip, 6.0, (1.5, colour)),
+                (_, Handle::Centre) => _ = painter.circle_stroke(tip, 12.0, (1.5, colour)),
                 (Tool::Move, _) => {
                     let (base, side) = (tip - forward * 7.0, forward.rot90() * 5.0);
-                    painter.add(Shape::convex_polygon(vec![tip + forward * 7.0, base + side, base - side], colour, Stroke::NONE));
+                    painter.add(Shape::convex_polygon(
+                        vec![tip + forward * 7.0, base + side, base - side],
+                        colour,
+                        Stroke::NONE,
+                    ));
                 }
                 _ => {}
             }
@@ -135,13 +145,17 @@ impl Gizmo {
         let along = |axis: Vec3| Some(across((lens.camera.eye - origin).reject_from(axis).try_normalize()?)?.dot(axis));
         let arm = ARM * lens.length_per_point(origin);
         match (self.tool, handle) {
-            (Tool::Move, Handle::Axis(index)) => pose.position += self.axis(index) * step(along(self.axis(index))?, SNAP.0),
+            (Tool::Move, Handle::Axis(index)) => {
+                pose.position += self.axis(index) * step(along(self.axis(index))?, SNAP.0)
+            }
             (Tool::Move, Handle::Plane(index)) => pose.position += across(self.axis(index))?.map(|x| step(x, SNAP.0)),
             (Tool::Move, _) => pose.position += across(lens.camera.axes.z_axis)?.map(|x| step(x, SNAP.0)),
             (Tool::Scale, Handle::Axis(index)) => {
                 pose.scale[index] *= step(1.0 + along(self.axis(index))? / arm, SNAP.2).max(0.01);
             }
-            (Tool::Scale, _) => pose.scale *= step(((to - from).dot(vec2(1.0, -1.0)) / ARM / 2.0).exp(), SNAP.2).max(0.01),
+            (Tool::Scale, _) => {
+                pose.scale *= step(((to - from).dot(vec2(1.0, -1.0)) / ARM / 2.0).exp(), SNAP.2).max(0.01)
+            }
             (Tool::Turn, Handle::Axis(index)) => {
                 // The pointer pulls the ring along its tangent at the point that was grabbed.
                 let axis = self.axis(index);
@@ -151,7 +165,8 @@ impl Gizmo {
                     lens.project(origin + *spoke * arm).map_or(f32::MAX, |at| at.distance(from) + behind)
                 };
                 let spoke = ring.min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
-                let [foot, head] = lens.segment(origin + spoke * arm, origin + (spoke + axis.cross(spoke) * 0.1) * arm)?;
+                let [foot, head] =
+                    lens.segment(origin + spoke * arm, origin + (spoke + axis.cross(spoke) * 0.1) * arm)?;
                 let angle = step(((to - from).dot((head - foot).normalized()) / ARM).to_degrees(), SNAP.1);
                 pose.angles = Pose::angles_of(Quat::from_axis_angle(axis, angle.to_radians()) * pose.rotation());
             }

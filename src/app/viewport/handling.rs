@@ -8,7 +8,7 @@ use super::gizmo::{Gizmo, Handle, Pose, Tool};
 use super::wire::Wire;
 use crate::app::fields::{is_within, set_vector, vector_at};
 use crate::app::scene::{GROUPS, Object};
-use crate::app::widgets::{named, tool};
+use crate::app::widgets::{held_at, named, tool};
 use crate::app::{Desk, icon, theme};
 use crate::preset::stage::{Light, LightKind, Orbit};
 use crate::preset::{Preset, Source};
@@ -73,7 +73,8 @@ impl Handling {
             }
         }
         ui.add_space(6.0);
-        let (glyph, name) = if self.local { (icon::CUBE, "Local axes (X)") } else { (icon::GLOBE_SIMPLE, "World axes (X)") };
+        let (glyph, name) =
+            if self.local { (icon::CUBE, "Local axes (X)") } else { (icon::GLOBE_SIMPLE, "World axes (X)") };
         self.local ^= tool(ui, glyph, name, false).clicked();
         self.shown ^= tool(ui, if self.shown { icon::EYE } else { icon::EYE_SLASH }, "Handles (G)", false).clicked();
         if tool(ui, icon::CORNERS_OUT, "Frame the selection (F)", false).clicked() {
@@ -90,7 +91,8 @@ impl Handling {
         let chosen = things.iter().find(|thing| thing.object.path() == desk.selection);
         let gizmo = chosen.and_then(|thing| Some((thing.object, self.gizmo(thing, &mut desk.document.preset)?)));
         if let Some(from) = pressed_at.filter(|_| response.drag_started_by(PointerButton::Primary) && !alt) {
-            let grabbed = gizmo.and_then(|(object, gizmo)| Some(Drag { object, gizmo, handle: gizmo.handle_at(&lens, from)?, from }));
+            let grabbed = gizmo
+                .and_then(|(object, gizmo)| Some(Drag { object, gizmo, handle: gizmo.handle_at(&lens, from)?, from }));
             // A badge is picked and moved in one gesture.
             let by_badge = || {
                 let thing = badge_at(&things, &lens, from).filter(|_| self.tool != Tool::Hand)?;
@@ -100,7 +102,7 @@ impl Handling {
             self.drag = grabbed.or_else(by_badge);
             self.drag.iter().for_each(|drag| desk.select(&drag.object.path()));
         }
-        if let Some(at) = response.interact_pointer_pos() {
+        if let Some(at) = held_at(response) {
             if let Some(drag) = &self.drag
                 && let Some(pose) = drag.gizmo.dragged(&lens, drag.handle, [drag.from, at], snap)
             {
@@ -142,16 +144,29 @@ impl Handling {
             }
             let Some(at) = lens.project(thing.pose.position).filter(|_| has_badge(thing)) else { continue };
             let tint = light_of(preset, thing.object).map(|light| crate::app::widgets::gradient::shown(light.colour.0));
-            let edge = if chosen { theme::ACCENT } else if hovered == Some(thing.object) { theme::BRIGHT } else { theme::LEVEL };
+            let edge = if chosen {
+                theme::ACCENT
+            } else if hovered == Some(thing.object) {
+                theme::BRIGHT
+            } else {
+                theme::LEVEL
+            };
             painter.circle(at, BADGE, theme::VEIL, (1.0, edge));
-            painter.text(at, Align2::CENTER_CENTER, thing.object.glyph(preset), theme::font(13.0), tint.unwrap_or(theme::TEXT));
+            painter.text(
+                at,
+                Align2::CENTER_CENTER,
+                thing.object.glyph(preset),
+                theme::font(13.0),
+                tint.unwrap_or(theme::TEXT),
+            );
             let place = Rect::from_center_size(at, vec2(BADGE, BADGE) * 2.0);
             let badge = ui.interact(place, response.id.with(thing.object.path()), Sense::hover());
             named(badge, Role::Image, &format!("{} handle", thing.object.name(preset)));
         }
         let chosen = things.iter().find(|thing| thing.object.path() == desk.selection);
         if let Some(gizmo) = chosen.and_then(|thing| self.gizmo(thing, preset)) {
-            let lit = self.drag.as_ref().map(|drag| drag.handle).or_else(|| gizmo.handle_at(lens, response.hover_pos()?));
+            let lit =
+                self.drag.as_ref().map(|drag| drag.handle).or_else(|| gizmo.handle_at(lens, response.hover_pos()?));
             gizmo.paint(&painter, lens, lit);
         }
     }
@@ -221,11 +236,14 @@ fn wire(preset: &Preset, Object { group, index }: Object, time: f32) -> Option<W
 }
 
 fn place(preset: &mut Preset, object: Object, tool: Tool, pose: Pose, time: f32) {
-    let (mut path, mut vector) = (part(preset, object, tool), match tool {
-        Tool::Turn => pose.angles,
-        Tool::Scale => pose.scale,
-        _ => pose.position,
-    });
+    let (mut path, mut vector) = (
+        part(preset, object, tool),
+        match tool {
+            Tool::Turn => pose.angles,
+            Tool::Scale => pose.scale,
+            _ => pose.position,
+        },
+    );
     if let Some(light) = light_of(preset, object) {
         let arm = pose.rotation() * Vec3::Z * light.position.distance(light.target);
         // A light is turned by moving its target; but a sun swings round the effect, so that its handle stays in sight.
@@ -241,7 +259,8 @@ fn place(preset: &mut Preset, object: Object, tool: Tool, pose: Pose, time: f32)
 }
 
 fn badge_at<'a>(things: &'a [Thing], lens: &Lens, at: Pos2) -> Option<&'a Thing> {
-    let near = |thing: &&Thing| lens.project(thing.pose.position).is_some_and(|badge| badge.distance(at) <= BADGE + 2.0);
+    let near =
+        |thing: &&Thing| lens.project(thing.pose.position).is_some_and(|badge| badge.distance(at) <= BADGE + 2.0);
     things.iter().rev().filter(|thing| has_badge(thing)).find(near)
 }
 
@@ -251,14 +270,16 @@ fn pick(things: &[Thing], lens: &Lens, at: Pos2, preset: &Preset) -> Option<Obje
         let mut lines = thing.wire.0.iter().filter_map(|&[from, to]| lens.segment(from, to));
         is_within(thing.object.group.path, "source") && lines.any(|line| distance_to(at, line) < 5.0)
     };
-    let body = || things.iter().find(|thing| on_outline(thing) || (!has_badge(thing) && prop == Some(thing.object.index)));
+    let body =
+        || things.iter().find(|thing| on_outline(thing) || (!has_badge(thing) && prop == Some(thing.object.index)));
     badge_at(things, lens, at).or_else(body).map(|thing| thing.object)
 }
 
 /// A second press goes back to the whole effect.
 fn frame_selection(scene: Scene, desk: &mut Desk) {
     let things = things(&mut desk.document.preset, scene.section, scene.time);
-    match things.iter().find(|thing| thing.object.path() == desk.selection && thing.pose.position != scene.orbit.target) {
+    match things.iter().find(|thing| thing.object.path() == desk.selection && thing.pose.position != scene.orbit.target)
+    {
         Some(Thing { pose, wire, .. }) => {
             camera::frame(scene.orbit, pose.position, (2.0 * wire.reach(pose.position)).max(0.1 * scene.home.distance));
         }

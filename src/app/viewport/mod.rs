@@ -98,7 +98,8 @@ impl Viewport {
             View::Stage => self.stage.show(ui, &response, &mut self.handling, &mut sight),
             View::Compare => self.compare.show(ui, &response, &mut sight),
             View::Sheets => {
-                let shown = sight.preview.flipbook().map(|shown| self.sheets.show(ui, &response, &shown.flipbook, sight.clock));
+                let shown =
+                    sight.preview.flipbook().map(|shown| self.sheets.show(ui, &response, &shown.flipbook, sight.clock));
                 float(ui, rect, corner::TOP_RIGHT, |ui| self.sheets.toolbar(ui));
                 shown.is_some()
             }
@@ -108,7 +109,13 @@ impl Viewport {
         }
         if !has_picture {
             let text = sight.preview.activity().map_or("There is nothing to show yet.", |activity| &activity.text);
-            ui.painter().text(rect.center_bottom() - vec2(0.0, 24.0), Align2::CENTER_CENTER, text, theme::font(13.0), theme::DIM);
+            ui.painter().text(
+                rect.center_bottom() - vec2(0.0, 24.0),
+                Align2::CENTER_CENTER,
+                text,
+                theme::font(13.0),
+                theme::DIM,
+            );
         }
         float(ui, rect, corner::TOP_LEFT, |ui| {
             for (view, glyph, name, _, help) in VIEWS.into_iter().filter(|entry| is_offered(entry.0, sight.desk)) {
@@ -160,7 +167,8 @@ fn is_offered(view: View, desk: &Desk) -> bool {
 fn float(ui: &mut Ui, rect: Rect, (align, down): (Align2, f32), content: impl FnOnce(&mut Ui)) {
     let space = rect.shrink(INSET);
     let row = align.align_size_within_rect(vec2(space.width(), 32.0), space).translate(vec2(0.0, down));
-    let layout = if align.x() == Align::Max { Layout::right_to_left(Align::Min) } else { Layout::left_to_right(Align::Min) };
+    let layout =
+        if align.x() == Align::Max { Layout::right_to_left(Align::Min) } else { Layout::left_to_right(Align::Min) };
     let mut inner = ui.new_child(UiBuilder::new().id_salt((align, down as u8)).max_rect(row).layout(layout));
     inner.spacing_mut().item_spacing = vec2(2.0, 2.0);
     theme::floating().show(&mut inner, content);

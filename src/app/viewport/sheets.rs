@@ -8,11 +8,12 @@ use glam::{UVec2, Vec3, Vec4Swizzles};
 
 use super::{corner, float};
 use crate::app::clock::Clock;
-use crate::app::widgets::{fit, gradient, tab};
+use crate::app::widgets::{fit, gradient, tab, tool};
 use crate::app::{icon, theme};
 use crate::cell::{Half4, widen};
 use crate::flipbook::{Flipbook, grid};
 use crate::picture::Picture;
+use crate::preset::export::Alpha;
 
 /// Something that can be looked at: a sheet's colour, or one of its channels.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,6 +22,9 @@ struct Layer {
     sheet: usize,
     channel: Option<usize>,
 }
+
+/// A layer, and whether it is cut out by the opacity.
+type Look = (Layer, bool);
 
 const SHEET_NAMES: [&str; 6] = ["Lightmap A", "Lightmap B", "Motion", "Fire colour", "Normals", "Depth"];
 const CHANNEL_NAMES: [[&str; 4]; 2] = [["Right", "Top", "Back", "Opacity"], ["Left", "Bottom", "Front", "Emission"]];
@@ -37,11 +41,13 @@ fn sheet_of(flipbook: &Flipbook, number: usize) -> Option<&Picture<Half4>> {
 pub struct SheetsView {
     layer: Layer,
     one_cell: bool,
+    /// Straight sheets have their colour bled outward, which hides the outline.
+    cut_out: bool,
     /// At 1 the picture fits.
     zoom: f32,
     pan: Vec2,
     /// What was last sent to be converted.
-    wanted: Option<(Weak<Flipbook>, Layer)>,
+    wanted: Option<(Weak<Flipbook>, Look)>,
     converting: Option<Receiver<ColorImage>>,
     texture: Option<TextureHandle>,
 }
@@ -49,7 +55,16 @@ pub struct SheetsView {
 impl Default for SheetsView {
     fn default() -> Self {
         let layer = Layer { name: SHEET_NAMES[0], sheet: 0, channel: None };
-        Self { layer, one_cell: false, zoom: 1.0, pan: Vec2::ZERO, wanted: None, converting: None, texture: None }
+        Self {
+            layer,
+            one_cell: false,
+            cut_out: true,
+            zoom: 1.0,
+            pan: Vec2::ZERO,
+            wanted: None,
+            converting: None,
+            texture: None,
+        }
     }
 }
 
@@ -60,11 +75,14 @@ impl SheetsView {
             return ui.request_repaint();
         };
         self.convert(ui, flipbook);
-        let (size, cells) = (vec2(sheet.size.x as f32, sheet.size.y as f32), vec2(flipbook.grid.x as f32, flipbook.grid.y as f32));
+        let (size, cells) =
+            (vec2(sheet.size.x as f32, sheet.size.y as f32), vec2(flipbook.grid.x as f32, flipbook.grid.y as f32));
         let place = grid::place(flipbook.grid, clock.cell());
-        let cell = Rect::from_min_size((vec2(place.x as f32, place.y as f32) / cells).to_pos2(), Vec2::splat(1.0) / cells);
+        let cell =
+            Rect::from_min_size((vec2(place.x as f32, place.y as f32) / cells).to_pos2(), Vec2::splat(1.0) / cells);
         let part = if self.one_cell { cell } else { crate::app::widgets::WHOLE_TEXTURE };
-        let space = Rect::from_min_max(response.rect.min + vec2(LIST_WIDTH + 20.0, 52.0), response.rect.max - vec2(20.0, 48.0));
+        let space =
+            Rect::from_min_max(response.rect.min + vec2(LIST_WIDTH + 20.0, 52.0), response.rect.max - vec2(20.0, 48.0));
         let shown = self.steer(ui, response, fit(space, size * part.size()));
         let to_screen = egui::emath::RectTransform::from_to(part, shown);
 
@@ -75,11 +93,16 @@ impl SheetsView {
         painter.rect_stroke(shown, 0, (1.0, theme::HOVER), StrokeKind::Outside);
         if !self.one_cell {
             let line = (1.0, Color32::from_white_alpha(22));
-            (1..flipbook.grid.x).for_each(|x| _ = painter.vline(egui::lerp(shown.x_range(), x as f32 / cells.x), shown.y_range(), line));
-            (1..flipbook.grid.y).for_each(|y| _ = painter.hline(shown.x_range(), egui::lerp(shown.y_range(), y as f32 / cells.y), line));
+            (1..flipbook.grid.x).for_each(|x| {
+                _ = painter.vline(egui::lerp(shown.x_range(), x as f32 / cells.x), shown.y_range(), line)
+            });
+            (1..flipbook.grid.y).for_each(|y| {
+                _ = painter.hline(shown.x_range(), egui::lerp(shown.y_range(), y as f32 / cells.y), line)
+            });
             painter.rect_stroke(to_screen.transform_rect(cell), 0, (1.5, theme::ACCENT), StrokeKind::Middle);
         }
-        let pointed = response.hover_pos().filter(|at| shown.contains(*at)).map(|at| to_screen.inverse().transform_pos(at));
+        let pointed =
+            response.hover_pos().filter(|at| shown.contains(*at)).map(|at| to_screen.inverse().transform_pos(at));
         let texel = pointed.map(|at| UVec2::new((at.x * size.x) as u32, (at.y * size.y) as u32).min(sheet.size - 1));
         if let Some(place) = texel.filter(|_| response.clicked()).map(|texel| texel * flipbook.grid / sheet.size) {
             clock.go_to_cell((place.y * flipbook.grid.x + place.x) as usize);
@@ -87,20 +110,32 @@ impl SheetsView {
         self.layers(ui, response.rect, flipbook);
         float(ui, response.rect, corner::BOTTOM_LEFT, |ui| {
             ui.add_space(6.0);
-            ui.label(theme::dim(texel.map_or_else(
-                || {
-                    let percent = 100.0 * shown.width() * ui.pixels_per_point() / (size.x * part.width());
-                    format!("{} × {} px  ·  {:.0}% of the texture used  ·  zoom {percent:.0}%", size.x, size.y, 100.0 * flipbook.used)
-                },
-                |texel| read_out(sheet, self.layer.sheet, texel),
-            )).size(12.0));
+            ui.label(
+                theme::dim(texel.map_or_else(
+                    || {
+                        let percent = 100.0 * shown.width() * ui.pixels_per_point() / (size.x * part.width());
+                        format!(
+                            "{} × {} px  ·  {:.0}% of the texture used  ·  zoom {percent:.0}%",
+                            size.x,
+                            size.y,
+                            100.0 * flipbook.used
+                        )
+                    },
+                    |texel| read_out(sheet, self.layer.sheet, texel),
+                ))
+                .size(12.0),
+            );
             ui.add_space(6.0);
         });
     }
 
     pub fn toolbar(&mut self, ui: &mut Ui) {
-        self.one_cell ^= tab(ui, icon::SQUARE, "One cell", self.one_cell).clicked();
-        if tab(ui, icon::CORNERS_OUT, "Fit", false).clicked() {
+        self.one_cell ^= tab(ui, "", "One cell", self.one_cell).clicked();
+        let response = tab(ui, "", "Cut out", self.cut_out);
+        self.cut_out ^= response
+            .on_hover_text("Multiply the light by the opacity. Turn it off to see the texels as stored.")
+            .clicked();
+        if tool(ui, icon::CORNERS_OUT, "Fit (F)", false).clicked() {
             (self.zoom, self.pan) = (1.0, Vec2::ZERO);
         }
     }
@@ -126,14 +161,21 @@ impl SheetsView {
             ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 ui.spacing_mut().interact_size.y = 22.0;
-                for (sheet, name) in SHEET_NAMES.into_iter().enumerate().filter(|(sheet, _)| sheet_of(flipbook, *sheet).is_some()) {
+                for (sheet, name) in
+                    SHEET_NAMES.into_iter().enumerate().filter(|(sheet, _)| sheet_of(flipbook, *sheet).is_some())
+                {
                     let channels = CHANNEL_NAMES.get(sheet).into_iter().flatten().enumerate();
                     let channels = channels.map(|(channel, name)| Layer { name, sheet, channel: Some(channel) });
                     for layer in std::iter::once(Layer { name, sheet, channel: None }).chain(channels) {
                         let button = match layer.channel {
                             Some(channel) => egui::Button::selectable(self.layer == layer, format!("  {}", layer.name))
-                                .right_text(egui::RichText::new(&"RGBA"[channel..=channel]).size(10.5).color(theme::FAINT)),
-                            None => egui::Button::selectable(self.layer == layer, egui::RichText::new(name).font(theme::strong_font(12.5))),
+                                .right_text(
+                                    egui::RichText::new(&"RGBA"[channel..=channel]).size(10.5).color(theme::FAINT),
+                                ),
+                            None => egui::Button::selectable(
+                                self.layer == layer,
+                                egui::RichText::new(name).font(theme::strong_font(12.5)),
+                            ),
                         };
                         if ui.add(button).accessible_name(layer.name).clicked() {
                             self.layer = layer;
@@ -147,9 +189,13 @@ impl SheetsView {
     /// A large sheet takes longer than a frame to convert, so another thread does it.
     fn convert(&mut self, ui: &Ui, flipbook: &Arc<Flipbook>) {
         if let Some(image) = self.converting.as_ref().and_then(|images| images.try_recv().ok()) {
-            self.texture = Some(ui.load_texture("sheet", image, TextureOptions { magnification: egui::TextureFilter::Nearest, ..TextureOptions::LINEAR }));
+            self.texture = Some(ui.load_texture(
+                "sheet",
+                image,
+                TextureOptions { magnification: egui::TextureFilter::Nearest, ..TextureOptions::LINEAR },
+            ));
         }
-        let (source, layer) = (Arc::downgrade(flipbook), self.layer);
+        let (source, layer) = (Arc::downgrade(flipbook), (self.layer, self.cut_out));
         if self.wanted.as_ref().is_some_and(|wanted| wanted.0.ptr_eq(&source) && wanted.1 == layer) {
             return;
         }
@@ -164,12 +210,15 @@ impl SheetsView {
 }
 
 /// As an image viewer shows the file: light in sRGB, and all else as it is stored.
-fn image_of(flipbook: &Flipbook, layer: Layer) -> Option<ColorImage> {
+fn image_of(flipbook: &Flipbook, (layer, cut_out): Look) -> Option<ColorImage> {
     let sheet = sheet_of(flipbook, layer.sheet)?;
     let is_light = matches!(layer.sheet, 0 | 1 | 3) && layer.channel != Some(3);
+    let cut_out =
+        cut_out && flipbook.alpha == Alpha::Straight && sheet.size == flipbook.a.size && (is_light || layer.sheet == 1);
     let picture = grid::paint(sheet.size, |at| {
-        let texel = widen(sheet[at]);
-        let value = layer.channel.map_or(texel.xyz(), |channel| Vec3::splat(texel[channel])).clamp(Vec3::ZERO, Vec3::ONE);
+        let texel = widen(sheet[at]) * if cut_out { flipbook.a[at][3].to_f32() } else { 1.0 };
+        let value =
+            layer.channel.map_or(texel.xyz(), |channel| Vec3::splat(texel[channel])).clamp(Vec3::ZERO, Vec3::ONE);
         let [red, green, blue] = (value * 255.0).round().as_u8vec3().to_array();
         if is_light { gradient::shown(value) } else { Color32::from_rgb(red, green, blue) }
     });

@@ -6,7 +6,7 @@ use egui::{Color32, Mesh, Rect, Role, Sense, Ui, vec2};
 use glam::{Vec2, Vec3};
 
 use crate::app::theme;
-use crate::app::widgets::{gradient, named};
+use crate::app::widgets::{gradient, held_at, named};
 
 pub const SIDE: f32 = 84.0;
 /// Of the ball. The ring around it, out to the widget's edge, is the far hemisphere.
@@ -14,9 +14,13 @@ const RADIUS: f32 = 20.0;
 
 /// `towards` points at the sun: right, up, towards the viewer. Returns the direction that it was dragged to.
 pub fn show(ui: &Ui, rect: Rect, towards: Vec3) -> Option<Vec3> {
-    let response = named(ui.interact(rect, ui.scope_id().with("sun ball"), Sense::click_and_drag()), Role::Slider, "Sun direction");
+    let response = named(
+        ui.interact(rect, ui.scope_id().with("sun ball"), Sense::click_and_drag()),
+        Role::Slider,
+        "Sun direction",
+    );
     let (centre, painter) = (rect.center(), ui.painter());
-    let dragged = response.interact_pointer_pos().map(|pointer| {
+    let dragged = held_at(&response).map(|pointer| {
         let offset = Vec2::new(pointer.x - centre.x, centre.y - pointer.y);
         let angle = (offset.length() / RADIUS * FRAC_PI_2).min(PI - 0.02);
         (offset.normalize_or_zero() * angle.sin()).extend(angle.cos())
@@ -40,8 +44,11 @@ fn ball(centre: egui::Pos2, towards: Vec3) -> Mesh {
         let normal = (Vec2::from_angle(spoke as f32 / SPOKES as f32 * TAU) * tilt.y).extend(tilt.x);
         let light = 0.015 + 0.6 * (0.8 * normal.dot(towards) + 0.2).max(0.0).powi(2);
         // The last ring is a clear fringe, which smooths the outline.
-        let (radius, colour) =
-            if ring == RINGS { (RADIUS + 1.0, Color32::TRANSPARENT) } else { (RADIUS, gradient::shown(Vec3::splat(light))) };
+        let (radius, colour) = if ring == RINGS {
+            (RADIUS + 1.0, Color32::TRANSPARENT)
+        } else {
+            (RADIUS, gradient::shown(Vec3::splat(light)))
+        };
         mesh.colored_vertex(centre + vec2(normal.x, -normal.y) * radius, colour);
         if ring > 0 {
             let (here, next) = (ring * SPOKES + spoke, ring * SPOKES + (spoke + 1) % SPOKES);

@@ -53,14 +53,18 @@ impl VolumeView {
 
     /// Returns whether there is a picture.
     pub fn show(&mut self, ui: &mut Ui, response: &Response, handling: &mut Handling, sight: &mut Sight) -> bool {
-        let (rect, time, home) = (response.rect, sight.clock.time, home(sight));
+        let (rect, time, home) = (response.rect, sight.clock.key_time, home(sight));
         let mut orbit = self.orbit.clone().unwrap_or_else(|| home.clone());
         handling.interact(ui, response, Scene { section: "source", orbit: &mut orbit, home: &home, time }, sight.desk);
 
         let (painter, lens, (low, high)) = (ui.painter_at(rect), Lens::new(&orbit, rect), bounds(sight));
         let half = 0.75 * (high - low).with_y(0.0).max_element();
         let step = round_step(half, 8.0);
-        Wire::floor(low.midpoint(high).with_y(low.y), half, step).paint(&painter, &lens, Stroke::new(1.0, theme::RAISED));
+        Wire::floor(low.midpoint(high).with_y(low.y), half, step).paint(
+            &painter,
+            &lens,
+            Stroke::new(1.0, theme::RAISED),
+        );
         if let Some(volume) = sight.preview.volume() {
             painter.image(volume.texture.id(), rect, WHOLE_TEXTURE, Color32::WHITE);
         }
@@ -82,7 +86,10 @@ impl VolumeView {
         });
         float(ui, rect, corner::BOTTOM_LEFT, |ui| {
             ui.add_space(6.0);
-            ui.label(theme::dim(format!("Grid {} m  ·  ", crate::app::widgets::number::significant(step.into(), 3))).size(12.0));
+            ui.label(
+                theme::dim(format!("Grid {} m  ·  ", crate::app::widgets::number::significant(step.into(), 3)))
+                    .size(12.0),
+            );
             ui.label(egui::RichText::new("Cell's frame").size(12.0).color(theme::AXES[2]));
             ui.add_space(6.0);
         });

@@ -53,7 +53,8 @@ impl Wire {
 
     /// Two rings about the y axis, each a height and a radius, joined by four lines.
     fn drum(foot: (f32, f32), head: (f32, f32)) -> Self {
-        let sides = [Vec3::X, Vec3::Z, -Vec3::X, -Vec3::Z].map(|side| [foot, head].map(|(y, r)| Vec3::Y * y + side * r));
+        let sides =
+            [Vec3::X, Vec3::Z, -Vec3::X, -Vec3::Z].map(|side| [foot, head].map(|(y, r)| Vec3::Y * y + side * r));
         Self(sides.into()).with(Self::ring(foot.0, foot.1)).with(Self::ring(head.0, head.1))
     }
 
@@ -75,7 +76,9 @@ impl Wire {
         let count = (half / step).ceil();
         let (middle, end) = ((centre / step).round().with_y(0.0) * step + Vec3::Y * centre.y, count * step);
         let offsets = (-count as i32..=count as i32).map(|line| line as f32 * step);
-        let both = |at| [[Vec3::new(at, 0.0, -end), Vec3::new(at, 0.0, end)], [Vec3::new(-end, 0.0, at), Vec3::new(end, 0.0, at)]];
+        let both = |at| {
+            [[Vec3::new(at, 0.0, -end), Vec3::new(at, 0.0, end)], [Vec3::new(-end, 0.0, at), Vec3::new(end, 0.0, at)]]
+        };
         Self(offsets.flat_map(both).collect()).placed(Affine3A::from_translation(middle))
     }
 
@@ -135,7 +138,9 @@ impl Wire {
                 let rim = Vec2::from_angle(spot.outer_angle.to_radians() / 2.0) * throw;
                 Self::drum((0.0, 0.0), (rim.x, rim.y)).placed(Affine3A::from_rotation_x(-TAU / 4.0))
             }
-            LightKind::Rectangle(panel) => aim.with(Self::cuboid(-panel.size.extend(0.0) / 2.0, panel.size.extend(0.0) / 2.0)),
+            LightKind::Rectangle(panel) => {
+                aim.with(Self::cuboid(-panel.size.extend(0.0) / 2.0, panel.size.extend(0.0) / 2.0))
+            }
             LightKind::Tube(tube) => Self(vec![[-Vec3::X, Vec3::X].map(|end| end * tube.length / 2.0)]),
         };
         wire.placed(Affine3A::from_mat3_translation(pose.axes, pose.position))

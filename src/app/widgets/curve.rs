@@ -4,7 +4,7 @@ use egui::emath::RectTransform;
 use egui::{Align2, Id, Pos2, Rangef, Rect, Response, Role, Sense, Stroke, Ui, pos2, vec2};
 
 use super::number::{Number, significant, split};
-use super::{diamond, named, round_step};
+use super::{diamond, held_at, named, round_step};
 use crate::app::fields::{SAME_MOMENT, keys, put_key, remove_key};
 use crate::app::theme;
 use crate::preset::Curve;
@@ -48,7 +48,8 @@ impl CurveEditor<'_> {
             && let Some(&(mut time, mut value)) = keys(curve).get(index)
         {
             let (row, _) = ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW), Sense::hover());
-            let (unit, span) = (if self.time.is_some() { "s" } else { "" }, (window.left().into(), window.right().into()));
+            let (unit, span) =
+                (if self.time.is_some() { "s" } else { "" }, (window.left().into(), window.right().into()));
             let numbers = [
                 (Number { usual: span, ..Number::new("Key time", unit, (-1e4, 1e4)) }, &mut time),
                 (Number::of(self.info, "Key value"), &mut value),
@@ -78,7 +79,7 @@ impl CurveEditor<'_> {
     }
 
     fn edit(&self, ui: &Ui, response: &Response, to_screen: &RectTransform, curves: &mut [Curve], state: &mut State) {
-        let Some(pointer) = response.interact_pointer_pos() else { return };
+        let Some(pointer) = held_at(response) else { return };
         let pressed = ui.input(|input| input.pointer.press_origin()).unwrap_or(pointer);
         let at = to_screen.inverse().transform_pos(pointer);
         let hit = (curves.iter().enumerate())

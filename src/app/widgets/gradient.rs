@@ -3,8 +3,8 @@
 use egui::{Color32, Id, Mesh, Rect, Response, Rgba, Role, Sense, Shape, Stroke, Ui, pos2, vec2};
 use glam::Vec3;
 
-use super::named;
 use super::number::{Number, split};
+use super::{held_at, named};
 use crate::app::theme;
 use crate::preset::{Colour, Gradient};
 
@@ -28,6 +28,7 @@ pub fn colour(ui: &mut Ui, rect: Rect, name: &str, limit: f64, colour: &mut Colo
     let mut inner = ui.new_child(egui::UiBuilder::new().max_rect(swatch));
     inner.spacing_mut().interact_size = swatch.size();
     let response = inner.color_edit_button_rgb(&mut within).accessible_name(name);
+    ui.painter().rect_stroke(swatch, theme::ROUND, (1.0, theme::LEVEL), egui::StrokeKind::Inside);
     if changed || response.changed() {
         colour.0 = (Vec3::from(within) * gain).clamp(Vec3::ZERO, Vec3::splat(limit as f32));
     }
@@ -56,7 +57,7 @@ pub fn gradient(ui: &mut Ui, id: Id, name: &str, limit: f64, gradient: &mut Grad
     let bar = Rect::from_min_max(rect.min + vec2(6.0, 0.0), rect.max - vec2(6.0, 16.0));
     let place = |position: f32| egui::lerp(bar.x_range(), position);
     let mut chosen: usize = ui.data(|data| data.get_temp(id)).unwrap_or(0);
-    if let Some(pointer) = response.interact_pointer_pos() {
+    if let Some(pointer) = held_at(&response) {
         let pressed = ui.input(|input| input.pointer.press_origin()).unwrap_or(pointer).x;
         let position = egui::remap_clamp(pointer.x, bar.x_range(), 0.0..=1.0);
         let gap = |index: &usize| (place(gradient.0[*index].0) - pressed).abs();

@@ -37,6 +37,16 @@ pub fn named(response: Response, role: Role, name: &str) -> Response {
     response
 }
 
+/// Where a press or a drag on a widget stands. In a slow frame the pointer may have moved on since its release.
+pub fn held_at(response: &Response) -> Option<Pos2> {
+    let release = |event: &egui::Event| match event {
+        egui::Event::PointerButton { pos, pressed: false, .. } => Some(*pos),
+        _ => None,
+    };
+    let latest = response.interact_pointer_pos()?;
+    Some(response.ctx.input(|input| input.events.iter().find_map(release)).unwrap_or(latest))
+}
+
 /// Tells accessibility tools which field of the preset a control edits.
 pub fn tag(response: &Response, path: &str) {
     response.ctx.accesskit_node_builder(response.id, |node| node.set_author_id(path));

@@ -6,13 +6,12 @@ use anyhow::Result;
 use egui::{Color32, ColorImage, Rgba};
 use glam::{Quat, Vec3, Vec4, Vec4Swizzles};
 
-use super::{CompareOrder, Report, Shown, VolumeOrder, VolumePicture};
+use super::{CompareOrder, Order, Report, Shown, VolumeOrder, VolumePicture};
 use crate::app::theme;
 use crate::bake::{self, Baker, LiveView, Shot, exposure};
 use crate::flipbook::grid::paint;
 use crate::gpu::Gpu;
 use crate::picture::Picture;
-use crate::preset::Preset;
 use crate::stage::{self, Camera, Prepared, Sheets};
 use crate::volume::Frame;
 
@@ -26,15 +25,24 @@ pub struct Easel {
     baker: Baker,
     /// The volume last seen, and its shot if it is a cell's.
     pub subject: Option<(Frame, Option<Shot>)>,
+    /// The first order of the effect that the subject belongs to.
+    effect: u64,
     sheets: Option<(Weak<Prepared>, Sheets)>,
 }
 
 impl Easel {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), baker: Baker::new(gpu), subject: None, sheets: None }
+        Self { gpu: gpu.clone(), baker: Baker::new(gpu), subject: None, effect: 0, sheets: None }
     }
 
-    pub fn draw(&mut self, preset: &Preset, order: &VolumeOrder) -> Result<Option<Report>> {
+    /// Lets go of what belongs to any other effect.
+    pub fn turn_to(&mut self, effect: u64) {
+        if std::mem::replace(&mut self.effect, effect) != effect {
+            (self.subject, self.sheets) = (None, None);
+        }
+    }
+
+    pub fn draw(&mut self, Order { preset, number, .. }: &Order, order: &VolumeOrder) -> Result<Option<Report>> {
         let Some((frame, shot)) = &self.subject else { return Ok(None) };
         let look = preset.look.clone();
         let extinction = match shot {
@@ -53,11 +61,14 @@ impl Easel {
             sun: bake::Sun { towards: order.towards_sun, colour: SUN * tint },
             ambient: SKY * tint,
         };
-        Ok(Some(Report::Volume(VolumePicture {
-            image: image(&self.baker.view(frame, &view)?.wait()?),
-            bounds: (frame.lattice.origin, frame.lattice.origin + frame.lattice.extent()),
-            window: shot.as_ref().map(|shot| shot.window),
-        })))
+        Ok(Some(Report::Volume(
+            *number,
+            VolumePicture {
+                image: image(&self.baker.view(frame, &view)?.wait()?),
+                bounds: (frame.lattice.origin, frame.lattice.origin + frame.lattice.extent()),
+                window: shot.as_ref().map(|shot| shot.window),
+            },
+        )))
     }
 
     pub fn compare(&mut self, shown: &Shown, (frame, shot): &(Frame, Shot), order: &CompareOrder) -> Result<Report> {
@@ -87,7 +98,8 @@ fn image(picture: &Picture<Vec4>) -> ColorImage {
         // A soft shoulder keeps detail in fire.
         let seen = light.map(|x| x / (1.0 + x.powi(4)).sqrt().sqrt()) + clear * background;
         let seen = Color32::from(Rgba::from_rgb(seen.x, seen.y, seen.z));
-        let [red, green, blue] = [0, 1, 2].map(|part| seen[part].saturating_sub((clear * f32::from(theme::WELL[part])).round() as u8));
+        let [red, green, blue] =
+            [0, 1, 2].map(|part| seen[part].saturating_sub((clear * f32::from(theme::WELL[part])).round() as u8));
         Color32::from_rgba_premultiplied(red, green, blue, ((1.0 - clear) * 255.0).round() as u8)
     });
     ColorImage::new([codes.size.x as usize, codes.size.y as usize], codes.pixels)

@@ -42,6 +42,8 @@ pub type OpenGpu = Box<dyn Fn() -> Result<Gpu, GpuError> + Send>;
 pub struct Order {
     /// Rises with each order.
     pub number: u64,
+    /// The number of the first order for this effect.
+    pub first: u64,
     pub preset: Preset,
     /// If given, these take the place of the preset's own bake.
     pub sheets: Option<OpenedSheets>,
@@ -96,6 +98,9 @@ pub enum Grade {
     Final,
 }
 
+/// What the settings that may be left automatic have come to: each one's path, and its value as RON.
+pub type Automatic = [(&'static str, String)];
+
 /// A flipbook, ready for the stage.
 #[derive(Clone)]
 pub struct Shown {
@@ -105,8 +110,8 @@ pub struct Shown {
     pub prepared: Arc<Prepared>,
     pub schedule: Schedule,
     pub warnings: Vec<Warning>,
-    /// Of the source; None for sheets made elsewhere.
-    pub resolution: Option<u32>,
+    /// Empty but for a final bake.
+    pub automatic: Box<Automatic>,
 }
 
 pub struct VolumePicture {
@@ -123,12 +128,19 @@ pub enum Written {
 }
 
 pub enum Report {
-    Adapter { name: String, software: bool },
-    Progress { task: Task, phase: Phase, share: f32 },
+    Adapter {
+        name: String,
+        software: bool,
+    },
+    Progress {
+        task: Task,
+        phase: Phase,
+        share: f32,
+    },
     /// The source has reached this time.
     Simulated(u64, f32),
     Shown(Shown),
-    Volume(VolumePicture),
+    Volume(u64, VolumePicture),
     /// The sprite, the true picture, and the sprite's relative error.
     Compared([ColorImage; 2], f32),
     Thumbnail(u64, Result<Vec<ColorImage>>),
@@ -172,7 +184,10 @@ impl Inbox {
     /// Stops the running task if it is stale, or if more urgent work waits. An export stops only when told to.
     fn interrupt(&self) {
         let Some(Running { task, cancel, since }) = &self.running else { return };
-        let stale = self.order.as_ref().is_some_and(|order| !(order.in_gesture && *task <= Task::Draft && since.elapsed() < GRACE));
+        let stale = self
+            .order
+            .as_ref()
+            .is_some_and(|order| !(order.in_gesture && *task <= Task::Draft && since.elapsed() < GRACE));
         let outranked = match task {
             Task::Thumbnail => self.export.is_some(),
             Task::Final => !self.thumbnails.is_empty(),

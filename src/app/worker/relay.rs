@@ -33,7 +33,14 @@ pub(super) struct Relay<'a> {
 }
 
 impl<'a> Relay<'a> {
-    pub fn new(task: Task, order: &'a Order, streams: bool, easel: &'a mut Easel, spare: Option<(&'a mut Line, &'a Preset)>, post: &'a Post) -> Self {
+    pub fn new(
+        task: Task,
+        order: &'a Order,
+        streams: bool,
+        easel: &'a mut Easel,
+        spare: Option<(&'a mut Line, &'a Preset)>,
+        post: &'a Post,
+    ) -> Self {
         let rests_until = Instant::now() + if streams { PATIENCE } else { Duration::ZERO };
         Self { task, order, streams, easel, spare, post, layout: None, rests_until }
     }
@@ -64,7 +71,13 @@ impl<'a> Relay<'a> {
             (Event::Frame { frame, .. }, ..) if self.streams => self.easel.subject = Some((frame.clone(), None)),
             (Event::Cell { index, cell }, Some(layout), ..) if self.streams => {
                 let flipbook = Arc::new(still::of(cell.clone(), layout, preset)?);
-                self.post.send(Report::Shown(shown(self.order, Grade::Still(index), preset, flipbook, &Default::default())?));
+                self.post.send(Report::Shown(shown(
+                    self.order,
+                    Grade::Still(index),
+                    preset,
+                    flipbook,
+                    &Default::default(),
+                )?));
                 return Ok(true);
             }
             _ if !due => return Ok(false),
@@ -77,7 +90,7 @@ impl<'a> Relay<'a> {
         let mut inbox = self.post.inbox();
         inbox.view_is_due &= inbox.view.as_ref() != Some(&view);
         drop(inbox);
-        self.easel.draw(preset, &view)?.into_iter().for_each(|report| self.post.send(report));
+        self.easel.draw(self.order, &view)?.into_iter().for_each(|report| self.post.send(report));
         Ok(true)
     }
 }

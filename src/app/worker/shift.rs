@@ -11,9 +11,12 @@ use super::easel::Easel;
 use super::line::{Line, draft_of};
 use super::relay::Relay;
 use super::*;
+use crate::app::widgets::number::significant;
+use crate::bake::Shot;
 use crate::cancel::Cancelled;
 use crate::export;
-use crate::pipeline::{Event, Watcher, sizes};
+use crate::pipeline::{Baked, Event, Watcher};
+use crate::preset::schema::Ron;
 use crate::stage::{self, Renderer};
 
 enum Job {
@@ -59,7 +62,8 @@ pub(super) fn work(post: &Post, open: &OpenGpu) {
         if attempt.is_err() || fault.is_some() {
             (bench, agenda.finished) = (None, None);
         }
-        let outcome = attempt.unwrap_or_else(|_| Err(anyhow!("the bake stopped on an internal error. Your edits are kept")));
+        let outcome =
+            attempt.unwrap_or_else(|_| Err(anyhow!("the bake stopped on an internal error. Your edits are kept")));
         let outcome = fault.map_or(outcome, |fault| Err(fault.into()));
         let mut inbox = post.inbox();
         inbox.running = None;
@@ -85,7 +89,8 @@ fn next_job(post: &Post, agenda: &mut Agenda) -> Option<(Job, Cancel)> {
     let mut inbox = post.inbox();
     while !inbox.closed {
         if let Some(order) = inbox.order.take() {
-            agenda.steps = if order.sheets.is_some() { vec![Task::Final] } else { vec![Task::Final, Task::Draft, Task::Still] };
+            agenda.steps =
+                if order.sheets.is_some() { vec![Task::Final] } else { vec![Task::Final, Task::Draft, Task::Still] };
             agenda.order = Some(order);
         }
         let step = agenda.steps.last().copied();
@@ -116,6 +121,7 @@ impl Bench {
     }
 
     fn serve(&mut self, job: &Job, agenda: &mut Agenda, post: &Post, cancel: &Cancel) -> Result<()> {
+        self.easel.turn_to(agenda.order.as_ref().map_or(0, |order| order.first));
         match job {
             Job::Picture(task) => self.picture(*task, agenda, post, cancel)?,
             Job::Export(order) => post.send(Report::Written(Ok(self.export(order, post)?))),
@@ -148,9 +154,9 @@ impl Bench {
                 self.full.pipeline.first_cell = order.cell;
                 self.full.pipeline.prepare(preset);
                 let baked = self.full.run(preset, cancel, &mut |event| relay.hear(event))?;
+                let automatic = automatic(&baked, self.full.cell(preset, order.cell)?.map(|(_, shot)| shot));
                 let picture = shown(order, Grade::Final, preset, baked.flipbook, cancel)?;
-                let resolution = Some(sizes::resolution(&self.gpu, preset));
-                let picture = Shown { warnings: baked.warnings, resolution, ..picture };
+                let picture = Shown { warnings: baked.warnings, automatic, ..picture };
                 agenda.finished = Some((preset.clone(), picture.clone()));
                 post.send(Report::Shown(picture));
             }
@@ -165,9 +171,18 @@ impl Bench {
             }
             (Task::Still, _) => {
                 let mut lines = [(&mut self.full, Some(preset)), (&mut self.draft, draft.as_ref())].into_iter();
-                if let Some((line, Some(preset))) = lines.find(|(line, preset)| preset.is_some_and(|preset| line.holds(preset))) {
-                    let flipbook = line.pipeline.still(preset, order.cell, &mut Watcher { cancel, report: &mut |_| {} })?;
-                    post.send(Report::Shown(shown(order, Grade::Still(order.cell), preset, Arc::new(flipbook), cancel)?));
+                if let Some((line, Some(preset))) =
+                    lines.find(|(line, preset)| preset.is_some_and(|preset| line.holds(preset)))
+                {
+                    let flipbook =
+                        line.pipeline.still(preset, order.cell, &mut Watcher { cancel, report: &mut |_| {} })?;
+                    post.send(Report::Shown(shown(
+                        order,
+                        Grade::Still(order.cell),
+                        preset,
+                        Arc::new(flipbook),
+                        cancel,
+                    )?));
                 }
             }
             _ => {}
@@ -181,7 +196,7 @@ impl Bench {
             let due = std::mem::take(&mut inbox.view_is_due);
             (inbox.view.clone().filter(|_| due), inbox.compare.take())
         };
-        let Some(Order { preset, sheets: None, number, .. }) = &agenda.order else { return Ok(()) };
+        let Some(order @ Order { preset, sheets: None, number, .. }) = &agenda.order else { return Ok(()) };
         if let Some(view) = view {
             let cell = match (self.full.cell(preset, view.cell)?, draft_of(&self.gpu, preset)) {
                 (None, Some(draft)) => self.draft.cell(&draft, view.cell)?,
@@ -190,7 +205,7 @@ impl Bench {
             if let Some((frame, shot)) = cell {
                 self.easel.subject = Some((frame, Some(shot)));
             }
-            self.easel.draw(preset, &view)?.into_iter().for_each(|report| post.send(report));
+            self.easel.draw(order, &view)?.into_iter().for_each(|report| post.send(report));
         }
         if let (Some(compare), Some((_, shown))) = (compare, &agenda.finished)
             && shown.order == *number
@@ -226,7 +241,27 @@ impl Bench {
     }
 }
 
-pub(super) fn shown(order: &Order, grade: Grade, preset: &Preset, flipbook: Arc<Flipbook>, cancel: &Cancel) -> Result<Shown> {
+fn automatic(Baked { flipbook, resolved, plan, .. }: &Baked, shot: Option<Shot>) -> Box<Automatic> {
+    let sizes = [
+        ("resolution", resolved.resolution.to_ron()),
+        ("flipbook.grid", flipbook.grid.to_ron()),
+        ("flipbook.cell", flipbook.cell_size().to_ron()),
+        ("flipbook.margin", flipbook.margin.to_ron()),
+        ("sequence.duration", significant(plan.duration.into(), 4)),
+    ];
+    sizes
+        .into_iter()
+        .chain(shot.map(|shot| ("look.extinction", significant(shot.extinction.smoke.into(), 3))))
+        .collect()
+}
+
+pub(super) fn shown(
+    order: &Order,
+    grade: Grade,
+    preset: &Preset,
+    flipbook: Arc<Flipbook>,
+    cancel: &Cancel,
+) -> Result<Shown> {
     let plain = Preset::default();
     let of_timing = |speed| Schedule::of(&flipbook.timing, speed);
     let schedule = match order.sheets {
@@ -236,5 +271,13 @@ pub(super) fn shown(order: &Order, grade: Grade, preset: &Preset, flipbook: Arc<
     // Compression takes too long for a picture that is soon replaced.
     let storage = stage::storage(if grade == Grade::Final { preset } else { &plain });
     let prepared = Arc::new(Prepared::new(&flipbook, storage, cancel)?);
-    Ok(Shown { order: order.number, grade, prepared, schedule, warnings: flipbook.warnings.clone(), resolution: None, flipbook })
+    Ok(Shown {
+        order: order.number,
+        grade,
+        prepared,
+        schedule,
+        warnings: flipbook.warnings.clone(),
+        automatic: Box::default(),
+        flipbook,
+    })
 }

@@ -32,7 +32,8 @@ pub fn make(gpu: &Gpu, renderer: &mut Renderer, order: &ThumbnailOrder, cancel: 
         cancel.check()?;
         let moment = Moment { frame: frame as f32, seconds: 0.0 };
         renderer.render(&sheets, &preset.stage, &preset.material, moment, UVec2::splat(side))?;
-        let pixels: Vec<u8> = renderer.read()?.pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        let pixels: Vec<u8> =
+            renderer.read()?.pixels.iter().flat_map(|&[red, green, blue, _]| [red, green, blue]).collect();
         if let Some(file) = &order.file {
             // Without its cache file, a thumbnail is only made again.
             _ = store(file, side, pixels.clone());
@@ -44,7 +45,9 @@ pub fn make(gpu: &Gpu, renderer: &mut Renderer, order: &ThumbnailOrder, cancel: 
 
 fn store(file: &Path, side: u32, pixels: Vec<u8>) -> Result<()> {
     let mut bytes = Cursor::new(Vec::new());
-    image::RgbImage::from_raw(side, side, pixels).context("wrong size")?.write_to(&mut bytes, image::ImageFormat::Jpeg)?;
+    image::RgbImage::from_raw(side, side, pixels)
+        .context("wrong size")?
+        .write_to(&mut bytes, image::ImageFormat::Jpeg)?;
     std::fs::create_dir_all(files::folder_of(file))?;
     files::replace(file, bytes.get_ref())
 }

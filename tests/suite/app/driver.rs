@@ -57,10 +57,13 @@ impl Driver {
     }
 
     pub fn start_in(folder: Arc<TempDir>, open_gpu: OpenGpu, scale: f32) -> Self {
-        let startup = Startup { home: folder.path().join("home"), file: Some(folder.path().join("tiny.ron")), open_gpu };
+        let startup =
+            Startup { home: folder.path().join("home"), file: Some(folder.path().join("tiny.ron")), open_gpu };
         let builder = Harness::builder().with_size([1280.0, 720.0]).with_pixels_per_point(scale).with_step_dt(0.1);
-        let builder = builder.with_os(egui::os::OperatingSystem::Nix).with_render_cursor(false).wgpu_setup(wgpu_setup());
-        let mut driver = Self { harness: builder.build_eframe(|creation| App::new(creation, startup).unwrap()), folder };
+        let builder =
+            builder.with_os(egui::os::OperatingSystem::Nix).with_render_cursor(false).wgpu_setup(wgpu_setup());
+        let mut driver =
+            Self { harness: builder.build_eframe(|creation| App::new(creation, startup).unwrap()), folder };
         driver.key(Modifiers::NONE, Key::Home);
         driver
     }

@@ -18,7 +18,8 @@ fn sides(driver: &mut Driver) -> [f32; 2] {
     let (picture, viewport) = (driver.harness.render().unwrap(), driver.named("Viewport").rect());
     let scale = driver.harness.ctx.pixels_per_point();
     [-1.0, 1.0].map(|side| {
-        let patch = egui::Rect::from_center_size(viewport.center() + vec2(side * 110.0, -20.0), vec2(80.0, 80.0)) * scale;
+        let patch =
+            egui::Rect::from_center_size(viewport.center() + vec2(side * 110.0, -20.0), vec2(80.0, 80.0)) * scale;
         let inside = picture.enumerate_pixels().filter(|(x, y, _)| patch.contains(egui::pos2(*x as f32, *y as f32)));
         inside.map(|(.., pixel)| f32::from(pixel[1])).sum()
     })
@@ -64,7 +65,10 @@ fn objects_are_added_renamed_keyed_duplicated_and_deleted() {
     driver.key(Modifiers::COMMAND, Key::D);
     driver.click("Switch off Brake");
     let forces = &simulation(&driver).forces;
-    assert_eq!(forces.iter().map(|force| (&*force.name, force.enabled)).collect::<Vec<_>>(), [("Brake", false), ("Brake 2", true)]);
+    assert_eq!(
+        forces.iter().map(|force| (&*force.name, force.enabled)).collect::<Vec<_>>(),
+        [("Brake", false), ("Brake 2", true)]
+    );
     let sixway::preset::force::ForceKind::Drag(drag) = &forces[1].kind else { panic!("not a drag") };
     assert_eq!(drag.strength, Curve::Keys(vec![(0.1, 1.0), (0.2, 5.0)]));
 
@@ -115,7 +119,10 @@ fn a_warning_leads_to_its_setting_and_an_idle_window_stops_drawing() {
 
     driver.harness.remove_cursor();
     driver.wait_until("rest", |driver| !driver.harness.ctx.has_requested_repaint());
-    assert_eq!(driver.harness.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay, std::time::Duration::MAX);
+    assert_eq!(
+        driver.harness.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay,
+        std::time::Duration::MAX
+    );
 }
 
 /// After a deliberate change, run with `UPDATE_SNAPSHOTS=1`.

@@ -95,12 +95,33 @@ fn a_cancelled_export_writes_nothing_and_one_key_exports_again() {
 /// Presses, or nudges, one of the controls on show.
 fn fiddle(driver: &mut Driver, random: &mut fastrand::Rng) {
     // These open system dialogs, leave the preset, or ask for sizes that take minutes.
-    const AVOIDED: [&str; 14] =
-        ["File", "View", "Gallery", "Export", "Variations", "Browse", "Resolution", "Grid", "Cell", "Kind", "Bc7", "BC7", "Rays", "Format"];
+    const AVOIDED: [&str; 14] = [
+        "File",
+        "View",
+        "Gallery",
+        "Export",
+        "Variations",
+        "Browse",
+        "Resolution",
+        "Grid",
+        "Cell",
+        "Kind",
+        "Bc7",
+        "BC7",
+        "Rays",
+        "Format",
+    ];
     let controls = driver.harness.root().children_recursive().filter(|node| {
         let (node, label) = (node.accesskit_node(), node.accesskit_node().label().unwrap_or_default());
-        matches!(node.role(), Role::Button | Role::SpinButton | Role::CheckBox | Role::TreeItem | Role::ComboBox | Role::DisclosureTriangle)
-            && !AVOIDED.iter().any(|word| label.contains(word))
+        matches!(
+            node.role(),
+            Role::Button
+                | Role::SpinButton
+                | Role::CheckBox
+                | Role::TreeItem
+                | Role::ComboBox
+                | Role::DisclosureTriangle
+        ) && !AVOIDED.iter().any(|word| label.contains(word))
     });
     let controls: Vec<_> = controls.collect();
     let control = &controls[random.usize(..controls.len())];

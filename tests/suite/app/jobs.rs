@@ -14,7 +14,8 @@ fn open_from_gallery(driver: &mut Driver, name: &str) {
 /// States the sizes on the first page, so that the bake is quick.
 fn make_small(driver: &mut Driver) {
     let preset = driver.app().preset().clone();
-    let (resolution, grid, cell) = (preset.resolution.is_none(), preset.flipbook.grid.is_none(), preset.flipbook.cell.is_none());
+    let (resolution, grid, cell) =
+        (preset.resolution.is_none(), preset.flipbook.grid.is_none(), preset.flipbook.cell.is_none());
     for (name, is_automatic, fields, value) in [
         ("Resolution", resolution, &["Resolution"][..], "16"),
         ("Grid", grid, &["Grid x", "Grid y"], "2"),
@@ -36,14 +37,16 @@ fn ship(driver: &mut Driver, name: &str) -> serde_json::Value {
     driver.export("by_app", name);
     sixway(driver.folder.path(), &format!("bake {name}.ron -o by_command"));
     let files = |folder| {
-        let mut names: Vec<_> = driver.path(folder).read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+        let mut names: Vec<_> =
+            driver.path(folder).read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
         names.sort();
         names
     };
     assert_eq!(files("by_app"), files("by_command"));
     // A texture's import settings hold a guid that is its own.
     for file in files("by_app").iter().filter(|file| !file.to_string_lossy().ends_with(".meta")) {
-        let [ours, theirs] = ["by_app", "by_command"].map(|folder| std::fs::read(driver.path(folder).join(file)).unwrap());
+        let [ours, theirs] =
+            ["by_app", "by_command"].map(|folder| std::fs::read(driver.path(folder).join(file)).unwrap());
         assert!(ours == theirs, "{file:?} differs");
     }
     read_json(&driver.path(&format!("by_app/{name}.json")))

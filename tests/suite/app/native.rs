@@ -20,7 +20,10 @@ impl Drop for Started {
 #[test]
 fn the_window_is_resized_during_a_bake_and_closes_cleanly() {
     let mut server = Command::new("Xvfb");
-    server.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x720x24"]).stdout(Stdio::piped()).stderr(Stdio::null());
+    server
+        .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x720x24"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
     let mut server = Started(server.spawn().expect("this test needs the packages xvfb and xdotool"));
     let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
     let xdotool = |words: &str| {
@@ -29,9 +32,14 @@ fn the_window_is_resized_during_a_bake_and_closes_cleanly() {
     };
 
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("slow.ron"), TINY.replace("Simulation(", "Simulation(warm_up: 120, solver: (rate: 1000), ")).unwrap();
+    std::fs::write(
+        folder.path().join("slow.ron"),
+        TINY.replace("Simulation(", "Simulation(warm_up: 120, solver: (rate: 1000), "),
+    )
+    .unwrap();
     let mut app = command(folder.path(), "slow.ron");
-    let mut app = Started(app.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("SIXWAY_HOME", "home").spawn().unwrap());
+    let mut app =
+        Started(app.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY").env("SIXWAY_HOME", "home").spawn().unwrap());
     let start = Instant::now();
     let mut has_ended = || {
         assert!(start.elapsed() < PATIENCE, "the window does not answer");
