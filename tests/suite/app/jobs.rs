@@ -22,7 +22,6 @@ fn make_small(driver: &mut Driver) {
         ("Cell", cell, &["Cell x", "Cell y"], "24"),
     ] {
         if is_automatic {
-            // The value that it starts at is far too large to wait for, and only ever begun.
             driver.click(&format!("Set {name}"));
         }
         fields.iter().for_each(|field| driver.enter(field, value));
