@@ -2,10 +2,10 @@
 //
 // Halfway between frames i and i + 1 an engine blends  F_i(x - d_i(x) / 2)  with  F_i+1(x + d_i+1(x) / 2).
 // The fields d make those two agree, for all pairs together, and are smooth (Horn and Schunck, with a robust data
-// term and repeated warping). Smoothness also carries them past the outline. A third, much smoother unknown is the
-// gain from frame to frame, so that fading is not mistaken for shrinking.
+// term and repeated warping). Smoothness also carries them past the outline. Each pair also has one gain, so that
+// fading is not mistaken for shrinking.
 //
-// A flow texel is (texels to the right, texels down, gain), each for one frame of time.
+// A flow texel is the travel in one frame, in texels to the right and down.
 
 struct Level {
     cell: vec2u,
@@ -24,15 +24,18 @@ var change: texture_2d<f32>;
 // A sweep makes each part of the flow dot(row, (the neighbours' mean flow, 1)).
 var row_x: texture_2d<f32>;
 var row_y: texture_2d<f32>;
-var row_gain: texture_2d<f32>;
+// For each pair: its change of brightness, as a share of its mean.
+var<storage, read_write> gains: array<f32>;
 var result: texture_storage_2d<rgba16float, write>;
 var second_result: texture_storage_2d<rgba16float, write>;
-var third_result: texture_storage_2d<rgba16float, write>;
 
 // The pull towards the neighbours' mean, against the data term.
-const SMOOTHNESS = vec3f(0.05, 0.05, 20.0);
+const SMOOTHNESS = 1.0;
+// A pair only fixes the sum of its two vectors, which leaves them free to swing from frame to frame.
+// So each is drawn this far towards the pair's mean.
+const STEADINESS = 0.5;
 // The pull towards the present flow, which keeps a step within the reach of the linearisation.
-const DAMPING = vec3f(0.002, 0.002, 0.0);
+const DAMPING = 0.002;
 // Mismatches beyond this count by their size and not by its square, so that smoke which appears drags little along.
 const OUTLIER = 0.03;
 
@@ -86,7 +89,7 @@ fn enlarge(@builtin(global_invocation_id) id: vec3u) {
     if outside(id.xy) { return; }
     let flow = sample(source, id.xy / level.cell, vec2f(locate(id.xy).at) + 0.5);
     let growth = vec2f(level.cell * level.grid) / vec2f(textureDimensions(source));
-    textureStore(result, id.xy, vec4f(flow.xy * growth, flow.zw));
+    textureStore(result, id.xy, vec4f(flow.xy * growth, 0.0, 0.0));
 }
 
 @compute @workgroup_size(8, 8)
@@ -100,49 +103,74 @@ fn warp(@builtin(global_invocation_id) id: vec3u) {
     let arriving = load(source, next, texel.at);
     let before = sample(features, id.xy / level.cell, centre - 0.5 * leaving.xy);
     let after = sample(features, next, centre + 0.5 * arriving.xy);
-    let middle = 0.5 * (before + after);
-    textureStore(result, id.xy, middle);
-    textureStore(second_result, id.xy, after - before - 0.5 * (leaving.z + arriving.z) * middle);
+    textureStore(result, id.xy, 0.5 * (before + after));
+    textureStore(second_result, id.xy, after - before);
 }
 
-// The normal equations  matrix * step = pull  of one pair, if both of its frames take the same step.
+fn weight_of(mismatch: vec4f) -> f32 {
+    return inverseSqrt(dot(mismatch, mismatch) + OUTLIER * OUTLIER);
+}
+
+var<workgroup> sums: array<vec2f, 64>;
+
+// One workgroup for each pair finds its gain by weighted least squares.
+@compute @workgroup_size(8, 8)
+fn fit_gain(@builtin(workgroup_id) pair: vec3u, @builtin(local_invocation_id) start: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let place = place_of(pair.z);
+    let gain = gains[pair.z];
+    var sum = vec2f(0.0);
+    // Every other row and column tells enough.
+    for (var y = 2u * start.y; y < level.cell.y; y += 16u) {
+        for (var x = 2u * start.x; x < level.cell.x; x += 16u) {
+            let middle = load(mean, place, vec2i(vec2u(x, y)));
+            let difference = load(change, place, vec2i(vec2u(x, y)));
+            sum += weight_of(difference - gain * middle) * vec2f(dot(difference, middle), dot(middle, middle));
+        }
+    }
+    sums[lane] = sum;
+    workgroupBarrier();
+    if lane == 0u {
+        for (var other = 1u; other < 64u; other++) {
+            sum += sums[other];
+        }
+        gains[pair.z] = sum.x / max(sum.y, 1e-12);
+    }
+}
+
+// The normal equations  matrix * flow = known  of one pair, if both of its frames take the same step.
 struct Equations {
-    matrix: mat3x3f,
-    pull: vec3f,
+    matrix: mat2x2f,
+    known: vec2f,
 }
 
-fn equations(pair: u32, at: vec2i) -> Equations {
+// `flow` is that of the frame which is solved for, and `partner` the pair's other frame.
+fn equations(pair: u32, partner: u32, at: vec2i, flow: vec2f) -> Equations {
     // A pair that does not exist was never written, and so is all zeros.
     let place = place_of(pair);
-    let mismatch = load(change, place, at);
-    let slopes = mat3x4f(
+    let mismatch = load(change, place, at) - gains[pair] * load(mean, place, at);
+    let slopes = mat2x4f(
         0.5 * (load(mean, place, at + vec2i(1, 0)) - load(mean, place, at - vec2i(1, 0))),
         0.5 * (load(mean, place, at + vec2i(0, 1)) - load(mean, place, at - vec2i(0, 1))),
-        -load(mean, place, at),
     );
-    let weighted = transpose(slopes) * inverseSqrt(dot(mismatch, mismatch) + OUTLIER * OUTLIER);
-    return Equations(weighted * slopes, -(weighted * mismatch));
-}
-
-fn diagonal(v: vec3f) -> mat3x3f {
-    return mat3x3f(v.x, 0.0, 0.0, 0.0, v.y, 0.0, 0.0, 0.0, v.z);
+    let weighted = transpose(slopes) * weight_of(mismatch);
+    let matrix = weighted * slopes;
+    let start = mix(flow, load(source, place_of(partner), at).xy, 0.5 * STEADINESS);
+    return Equations(matrix, matrix * start - weighted * mismatch);
 }
 
 @compute @workgroup_size(8, 8)
 fn linearise(@builtin(global_invocation_id) id: vec3u) {
     if outside(id.xy) { return; }
     let texel = locate(id.xy);
-    let ahead = equations(texel.frame, texel.at);
-    let behind = equations((texel.frame + level.frames - 1u) % level.frames, texel.at);
-    let data = ahead.matrix + behind.matrix + diagonal(DAMPING);
-    let known = data * textureLoad(source, id.xy, 0).xyz + ahead.pull + behind.pull;
-
-    let m = data + diagonal(SMOOTHNESS);
-    let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    let inverse = cofactors * (1.0 / dot(m[0], cofactors[0]));
-    textureStore(result, id.xy, vec4f(inverse[0] * SMOOTHNESS, dot(inverse[0], known)));
-    textureStore(second_result, id.xy, vec4f(inverse[1] * SMOOTHNESS, dot(inverse[1], known)));
-    textureStore(third_result, id.xy, vec4f(inverse[2] * SMOOTHNESS, dot(inverse[2], known)));
+    let flow = textureLoad(source, id.xy, 0).xy;
+    let previous = (texel.frame + level.frames - 1u) % level.frames;
+    let ahead = equations(texel.frame, (texel.frame + 1u) % level.frames, texel.at, flow);
+    let behind = equations(previous, previous, texel.at, flow);
+    let known = ahead.known + behind.known + DAMPING * flow;
+    let m = ahead.matrix + behind.matrix + mat2x2f(1.0, 0.0, 0.0, 1.0) * (DAMPING + SMOOTHNESS);
+    let inverse = mat2x2f(m[1].y, -m[0].y, -m[1].x, m[0].x) * (1.0 / determinant(m));
+    textureStore(result, id.xy, vec4f(inverse[0] * SMOOTHNESS, dot(inverse[0], known), 0.0));
+    textureStore(second_result, id.xy, vec4f(inverse[1] * SMOOTHNESS, dot(inverse[1], known), 0.0));
 }
 
 // One Jacobi sweep.
@@ -154,12 +182,8 @@ fn sweep(@builtin(global_invocation_id) id: vec3u) {
     let sum = load(source, place, at + vec2i(1, 0)) + load(source, place, at - vec2i(1, 0))
         + load(source, place, at + vec2i(0, 1)) + load(source, place, at - vec2i(0, 1));
     // The texel's own share damps the chequered pattern that a plain sweep leaves.
-    let around = vec4f(0.2 * (sum.xyz + textureLoad(source, id.xy, 0).xyz), 1.0);
-    let flow = vec3f(
-        dot(textureLoad(row_x, id.xy, 0), around),
-        dot(textureLoad(row_y, id.xy, 0), around),
-        dot(textureLoad(row_gain, id.xy, 0), around),
-    );
-    let limit = vec3f(0.5 * vec2f(level.cell), 2.0);
-    textureStore(result, id.xy, vec4f(clamp(flow, -limit, limit), 0.0));
+    let around = vec3f(0.2 * (sum.xy + textureLoad(source, id.xy, 0).xy), 1.0);
+    let flow = vec2f(dot(textureLoad(row_x, id.xy, 0).xyz, around), dot(textureLoad(row_y, id.xy, 0).xyz, around));
+    let limit = 0.5 * vec2f(level.cell);
+    textureStore(result, id.xy, vec4f(clamp(flow, -limit, limit), 0.0, 0.0));
 }

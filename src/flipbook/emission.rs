@@ -23,6 +23,8 @@ const HEADROOM: f32 = 0.96;
 const REACHED: f32 = 0.9;
 /// The ramp's top is at most this many times the brightest glow, or dim fire would get too few codes.
 const REACH_LIMIT: f32 = 4.0;
+/// Faint flame is given an opacity that 8 bits hold exactly, since rounding it later would change its glow.
+const ROUNDED_OPACITIES: std::ops::Range<f32> = 0.5 / 255.0..0.25;
 /// Glow under this luminance is black on any screen.
 const DARK: f32 = 1e-5;
 
@@ -121,7 +123,11 @@ impl Encoder {
             return None;
         }
         let least_cover = (brightness / (HEADROOM * self.top())).min(1.0);
-        let opacity = opacity.max(if self.alpha == Alpha::Straight { least_cover.sqrt() } else { least_cover });
+        let least = if self.alpha == Alpha::Straight { least_cover.sqrt() } else { least_cover };
+        let mut opacity = opacity.max(least);
+        if ROUNDED_OPACITIES.contains(&opacity) {
+            opacity = (255.0 * opacity).round().max((255.0 * least).ceil()) / 255.0;
+        }
         let cover = cover(opacity, self.alpha);
         let level = brightness / cover;
         let key = self.levels[1..KEYS - 1].partition_point(|&start| start <= level);

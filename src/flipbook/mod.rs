@@ -11,6 +11,8 @@ pub mod grid;
 mod motion;
 mod pack;
 pub mod stored;
+#[cfg(test)]
+mod tests;
 mod timing;
 
 use std::path::PathBuf;

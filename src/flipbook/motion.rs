@@ -1,7 +1,7 @@
 //! Motion vectors from the pictures alone, by coarse-to-fine optical flow. `shaders/flipbook/flow.wgsl` has the method.
 
 use anyhow::Result;
-use glam::{UVec2, Vec2, Vec3, Vec4};
+use glam::{UVec2, UVec3, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::cells::Fade;
@@ -10,7 +10,7 @@ use super::pack::quantile;
 use super::{Cells, Scaled};
 use crate::cancel::Cancel;
 use crate::cell::{Cell, Half4, narrow, widen};
-use crate::gpu::{Bindings, Gpu, HALF4, Texture};
+use crate::gpu::{Bindings, Gpu, HALF4};
 use crate::gpu_struct;
 use crate::picture::{Picture, luminance};
 
@@ -127,17 +127,13 @@ fn solve(gpu: &Gpu, cells: &Cells, atlas: &Picture<Half4>, cancel: &Cancel) -> R
     }
     batch.submit()?;
 
+    let gains = gpu.buffer("flow gains", 4 * cells.cells.len() as u64);
+    let pairs = UVec3::new(1, 1, cells.cells.len() as u32);
     let mut flow = texture("flow", UVec2::ONE);
     for (cell, features) in pyramid.iter().rev() {
-        let [coarser, spare, mean, change, row_x, row_y, row_gain]: [Texture; 7] = [
-            std::mem::replace(&mut flow, texture("flow", *cell)),
-            texture("flow", *cell),
-            texture("flow mean", *cell),
-            texture("flow change", *cell),
-            texture("flow update", *cell),
-            texture("flow update", *cell),
-            texture("flow update", *cell),
-        ];
+        let coarser = std::mem::replace(&mut flow, texture("flow", *cell));
+        let [spare, mean, change, row_x, row_y] =
+            ["flow", "flow mean", "flow change", "flow row", "flow row"].map(|label| texture(label, *cell));
         for warp in 0..if *cell == finest { WARPS.0 } else { WARPS.1 } {
             cancel.check()?;
             let mut batch = gpu.batch();
@@ -149,20 +145,21 @@ fn solve(gpu: &Gpu, cells: &Cells, atlas: &Picture<Half4>, cancel: &Cancel) -> R
                 ("change", &change),
                 ("row_x", &row_x),
                 ("row_y", &row_y),
-                ("row_gain", &row_gain),
+                ("gains", &gains),
             ];
-            let mut run = |entry: &str, own: &Bindings| {
-                batch.run(&format!("flipbook/flow:{entry}"), flow.size(), &[own, shared].concat());
+            let mut run = |entry: &str, threads: UVec3, own: &Bindings| {
+                batch.run(&format!("flipbook/flow:{entry}"), threads, &[own, shared].concat());
             };
+            let texels = flow.size();
             if warp == 0 {
-                run("enlarge", &[("source", &coarser), ("result", &flow)]);
+                run("enlarge", texels, &[("source", &coarser), ("result", &flow)]);
             }
-            run("warp", &[("source", &flow), ("result", &mean), ("second_result", &change)]);
-            let rows: &Bindings = &[("result", &row_x), ("second_result", &row_y), ("third_result", &row_gain)];
-            run("linearise", &[&[("source", &flow as _)], rows].concat());
+            run("warp", texels, &[("source", &flow), ("result", &mean), ("second_result", &change)]);
+            run("fit_gain", pairs, &[]);
+            run("linearise", texels, &[("source", &flow), ("result", &row_x), ("second_result", &row_y)]);
             for _ in 0..SWEEP_PAIRS {
-                run("sweep", &[("source", &flow), ("result", &spare)]);
-                run("sweep", &[("source", &spare), ("result", &flow)]);
+                run("sweep", texels, &[("source", &flow), ("result", &spare)]);
+                run("sweep", texels, &[("source", &spare), ("result", &flow)]);
             }
             batch.submit()?;
         }

@@ -103,10 +103,11 @@ impl<'a> Image<'a> {
             Content::Smoke { opacity, .. } if dither => Some(opacity.as_ref()),
             _ => None,
         };
-        let encode = encoder(self.transfer);
+        // Every cell gets the same pattern, so that still smoke does not shimmer.
+        let (encode, cell) = (encoder(self.transfer), (self.texels.size / self.grid).max(UVec2::ONE));
         paint(self.texels.size, |at| {
             let shown = opacity.is_some_and(|opacity| opacity[at][3].to_bits() != 0);
-            let rounding = if shown { 0.5 + DITHER * (threshold(at) - 0.5) } else { 0.5 };
+            let rounding = if shown { 0.5 + DITHER * (threshold(at % cell) - 0.5) } else { 0.5 };
             (encode(self.texels[at]) * 255.0 + rounding).to_array().map(|code| code as u8)
         })
     }

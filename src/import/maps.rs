@@ -13,7 +13,7 @@ use crate::preset::export::{Channel, Transfer, UNITY_A, UNITY_B};
 /// A difference from the background, in linear light, that is only a JPEG's noise: sRGB code 10.
 const NOISE: f32 = 0.003;
 /// Smoke is taken to be opaque where it differs from the background by this share of its usual difference.
-const OPAQUE_FROM: f32 = 0.25;
+const OPAQUE_FROM: f32 = 0.08;
 /// About this many texels tell the statistics of a sheet.
 const SAMPLES: usize = 100_000;
 

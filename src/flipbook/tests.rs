@@ -1,0 +1,73 @@
+use std::borrow::Cow;
+
+use glam::{UVec2, Vec2, Vec4};
+use proptest::prelude::*;
+
+use super::stored::{Content, Image};
+use super::*;
+use crate::cancel::{Cancel, Cancelled};
+use crate::cell::{Cell, Window, narrow, widen};
+use crate::preset::export::{Extras, Format, Transfer};
+
+fn cells(grid: UVec2, size: UVec2, margin: u32, mut texel: impl FnMut() -> Half4) -> Cells {
+    let mut picture = || Picture::from_fn(size, |_| texel());
+    let window = Window { centre: Vec2::ZERO, size: Vec2::ONE };
+    let cell = |_| Cell { window, a: picture(), b: picture(), glow: Some(picture()), normal: Some(picture()) };
+    let cells: Vec<_> = (0..grid.element_product()).map(cell).collect();
+    Cells { grid, timing: Timing::even(cells.len(), 30.0, true), cells, margin, pivot: Vec2::ZERO }
+}
+
+#[test]
+fn a_loop_wraps_and_a_one_shot_holds() {
+    let timing = |looping| Timing { fps: 1.0, looping, times: vec![0.0, 0.5, 2.0] };
+    let frames = |looping| [-0.5, 0.25, 1.25, 2.5, 3.25].map(|seconds| timing(looping).frame_at(seconds));
+    assert_eq!(frames(true), [2.5, 0.5, 1.5, 2.5, 0.5]);
+    assert_eq!(frames(false), [0.0, 0.5, 1.5, 2.0, 2.0]);
+    assert_eq!((timing(true).pair_at(2.5), timing(false).pair_at(2.5)), ((2, 0, 0.5), (2, 2, 0.5)));
+}
+
+#[test]
+fn cells_that_make_no_sheet_are_refused_and_a_cancel_is_heard() {
+    let sound = cells(UVec2::splat(2), UVec2::splat(8), 2, || narrow(Vec4::ONE));
+    let refusal = |cells| Flipbook::pack(&cells, None, Alpha::Straight, &Extras::default()).unwrap_err().to_string();
+    assert!(refusal(Cells { margin: 4, ..sound.clone() }).contains("flipbook.margin"));
+    assert!(refusal(Cells { grid: UVec2::new(1, 3), ..sound.clone() }).contains("do not fit"));
+    assert!(refusal(Cells { grid: UVec2::new(4096, 1), ..sound.clone() }).contains("16384"));
+    let cancel = Cancel::default();
+    cancel.cancel();
+    assert!(Motion::measure(&crate::gpu::for_tests(), &sound, &cancel).unwrap_err().is::<Cancelled>());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn any_bits_pack_into_finite_sheets_with_an_empty_margin(
+        grid in (1..4_u32, 1..4_u32), size in (5..20_u32, 5..20_u32), premultiplied: bool, seed: u64
+    ) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let cells = cells(grid.into(), size.into(), 2, || bytemuck::cast(random.u64(..)));
+        let motion = Motion::measure(&crate::gpu::for_tests(), &cells, &Cancel::default()).unwrap();
+        let alpha = if premultiplied { Alpha::Premultiplied } else { Alpha::Straight };
+        let flipbook = Flipbook::pack(&cells, Some(&motion), alpha, &Extras::default()).unwrap();
+        let storage = Storage { format: Format::Exr, transfer: Transfer::Linear, compressed: false };
+        for sheet in [Sheet::A, Sheet::B, Sheet::Motion, Sheet::Emission] {
+            let mips = flipbook.as_stored(sheet, storage, &Cancel::default()).unwrap();
+            let sound = |texel: Vec4| texel.is_finite() && texel.min_element() >= 0.0 && texel.w <= 1.0;
+            prop_assert!(mips.iter().flat_map(|mip| &mip.pixels).all(|&texel| sound(widen(texel))), "{sheet:?}");
+        }
+        prop_assert!((0..flipbook.a.size.y).all(|y| flipbook.a[UVec2::new(1, y)][3].to_f32() == 0.0));
+    }
+
+    #[test]
+    fn mipmaps_never_mix_cells_that_still_have_texels_of_their_own(grid in (1..6_u32, 1..6_u32), cell in (3..24_u32, 3..24_u32)) {
+        let grid = UVec2::from(grid);
+        let owner = |at: UVec2, size: UVec2| narrow(((2 * at + 1) * grid / (2 * size)).as_vec2().extend(0.0).extend(1.0));
+        let size = grid * UVec2::from(cell);
+        let texels = Cow::Owned(Picture::from_fn(size, |at| owner(at, size)));
+        let mips = Image { texels, grid, transfer: Transfer::Linear, content: Content::Plain }.mips();
+        for mip in mips.map(|mip| mip.texels).take_while(|mip| mip.size.cmpge(grid).all()) {
+            prop_assert_eq!(mip.as_ref(), &Picture::from_fn(mip.size, |at| owner(at, mip.size)));
+        }
+    }
+}
