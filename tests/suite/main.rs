@@ -4,6 +4,7 @@
 mod accuracy;
 mod app;
 mod command_line;
+mod export;
 mod preview;
 mod program;
 mod reference;

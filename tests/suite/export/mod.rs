@@ -1,0 +1,54 @@
+//! Exported files, judged as an engine would play them.
+
+mod effects;
+mod engines;
+mod faults;
+mod formats;
+mod import;
+mod light;
+mod motion;
+mod player;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use sixway::cancel::Cancel;
+use sixway::export::{self, Destination, Exported};
+use sixway::flipbook::{Cells, Flipbook, Motion};
+use sixway::gpu::Gpu;
+use sixway::preset::Preset;
+
+fn gpu() -> &'static Gpu {
+    static GPU: std::sync::LazyLock<Gpu> = std::sync::LazyLock::new(|| Gpu::open().unwrap());
+    &GPU
+}
+
+/// A preset with these fields of its export section, in RON.
+fn preset(export: &str) -> Preset {
+    Preset::from_text(&format!("(export: ({export}))"), Path::new(".")).unwrap()
+}
+
+fn measure(cells: &Cells) -> Motion {
+    Motion::measure(gpu(), cells, &Cancel::default()).unwrap()
+}
+
+fn pack(cells: &Cells, motion: Option<&Motion>, preset: &Preset) -> Flipbook {
+    Flipbook::pack(cells, motion, preset.export.alpha, &preset.export.extras).unwrap()
+}
+
+fn write(flipbook: &Flipbook, preset: &Preset, folder: &Path, stem: &str) -> Result<Exported> {
+    export::write(flipbook, preset, &Destination::new(folder, stem)?, &Cancel::default(), &|_| {})
+}
+
+/// Packs and exports under the stem `x`, and gives the manifest's path.
+fn export(cells: &Cells, motion: Option<&Motion>, settings: &str, folder: &Path) -> PathBuf {
+    let preset = preset(settings);
+    write(&pack(cells, motion, &preset), &preset, folder, "x").unwrap().manifest
+}
+
+/// Every file in a folder, hidden ones too.
+fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    files.map(|path| (path.file_name().unwrap().to_str().unwrap().to_owned(), std::fs::read(path).unwrap())).collect()
+}
