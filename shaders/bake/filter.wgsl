@@ -21,10 +21,12 @@ var<workgroup> equations: array<array<f32, TERMS>, GUIDES>;
 const GUIDES = 18u;
 const TERMS = GUIDES + LIGHTS;
 const MOMENTS = GUIDES * TERMS;
-// A fit takes in the eight tiles around its own: those beside it with this weight, those at the corners with its square.
-const NEIGHBOUR = 0.5;
+// Each pair is for the maps, then for firelight, which far fewer walks find.
+// A fit takes in the tiles this far around its own, by a bell curve of this width.
+const POOL_RADII = vec2u(1u, 3u);
+const POOL_WIDTHS = vec2f(0.85, 1.5);
 // Holds each factor back, as this many walks would that saw no effect of its guide.
-const RIDGE = 0.3;
+const RIDGES = vec2f(0.3, 10.0);
 // Keeps the equations solvable in single precision, however many walks there are.
 const ROUNDING = 1e-5;
 const LARGEST_HALF = 65000.0;
@@ -93,26 +95,28 @@ fn gather(@builtin(global_invocation_id) id: vec3u) {
     moments[tile_number(id.yz) * MOMENTS + id.x] = sum;
 }
 
-fn pooled(tile: vec2u, moment: u32) -> f32 {
-    let low = max(tile, vec2u(1u)) - 1u;
-    let high = min(tile + 1u, tiles() - 1u);
+fn pooled(tile: vec3u, moment: u32) -> f32 {
+    let radius = POOL_RADII[tile.z];
+    let low = max(tile.xy, vec2u(radius)) - radius;
+    let high = min(tile.xy + radius, tiles() - 1u);
     var sum = 0.0;
     for (var y = low.y; y <= high.y; y++) {
         for (var x = low.x; x <= high.x; x++) {
-            let weight = select(NEIGHBOUR, 1.0, x == tile.x) * select(NEIGHBOUR, 1.0, y == tile.y);
-            sum += weight * moments[tile_number(vec2u(x, y)) * MOMENTS + moment];
+            let away = vec2f(vec2i(vec2u(x, y) - tile.xy)) / POOL_WIDTHS[tile.z];
+            sum += exp(-0.5 * dot(away, away)) * moments[tile_number(vec2u(x, y)) * MOMENTS + moment];
         }
     }
     return sum;
 }
 
 // Solves a tile's normal equations by Gauss-Jordan elimination, with a thread for each column.
+// The workgroups at z = 0 fit the maps, and those at z = 1 the firelight.
 @compute @workgroup_size(32)
 fn fit(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) term: u32) {
-    let rows = select(0u, GUIDES, term < TERMS && pooled(tile.xy, 0u) > 0.0);
+    let rows = select(0u, GUIDES, term < TERMS && pooled(tile, 0u) > 0.0);
     for (var row = 0u; row < rows; row++) {
-        let moment = pooled(tile.xy, row * TERMS + term);
-        let ridge = select(RIDGE + ROUNDING * moment, 0.01, row == 0u);
+        let moment = pooled(tile, row * TERMS + term);
+        let ridge = select(RIDGES[tile.z] + ROUNDING * moment, 0.01, row == 0u);
         equations[row][term] = moment + select(0.0, ridge, row == term);
     }
     for (var pivot = 0u; pivot < GUIDES; pivot++) {
@@ -125,7 +129,7 @@ fn fit(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) term
             equations[pivot][term] = scaled;
         }
     }
-    if term >= GUIDES && term < TERMS {
+    if term >= GUIDES && term < TERMS && (term >= GUIDES + 6u) == (tile.z == 1u) {
         for (var guide = 0u; guide < GUIDES; guide++) {
             let factor = select(0.0, equations[guide][term], rows > 0u);
             models[(tile_number(tile.xy) * LIGHTS + term - GUIDES) * GUIDES + guide] = factor;
@@ -161,7 +165,7 @@ fn develop(@builtin(global_invocation_id) id: vec3u) {
     let travelled = sum_of(pixel, DEPTH) * RAY_UNIT;
     let depth = film.depth_range.x * (opacity - travelled) + film.depth_range.y * travelled;
     var light = array<vec3f, 3>();
-    for (var part = 0u; part < 3u && opacity > 0.0; part++) {
+    for (var part = 0u; part < select(2u, 3u, film.glow_gains.x > 0.0) && opacity > 0.0; part++) {
         let gains = select(vec2f(1.0), film.glow_gains, part == 2u);
         let lit = gains.x * three_of(pixel, DIRECT + 3u * part) + gains.y * opacity * fitted(pixel, 3u * part);
         light[part] = min(lit, vec3f(LARGEST_HALF));

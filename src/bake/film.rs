@@ -16,7 +16,7 @@ use crate::volume::place_in;
 /// Larger pictures are traced in patches of this side, which bounds the memory.
 const PATCH: u32 = 512;
 /// The filter's reach, in its tiles. Patches overlap by this much, so that they join without a seam.
-const APRON: u32 = 2;
+const APRON: u32 = 4;
 /// Walks in a row on one thread: enough to even out their lengths.
 const LANE_WALKS: u32 = 8;
 /// Walks in one submission, were every pixel opaque.
@@ -191,7 +191,8 @@ impl Darkroom {
         ];
         batch.run("bake/filter:describe", film.size.extend(1), bindings);
         batch.run("bake/filter:gather", UVec3::new(moments as u32, tiles.x, tiles.y), bindings);
-        batch.run("bake/filter:fit", UVec3::new(tiles.x * FIT_THREADS, tiles.y, 1), bindings);
+        let fits = if film.glow_gains.x > 0.0 { 2 } else { 1 };
+        batch.run("bake/filter:fit", UVec3::new(tiles.x * FIT_THREADS, tiles.y, fits), bindings);
         batch.run("bake/filter:develop", film.kept_size.extend(1), bindings);
     }
 }

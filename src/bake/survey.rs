@@ -14,8 +14,8 @@ use crate::preset::look::Look;
 use crate::volume::Frame;
 
 /// The optical depth that automatic exposure gives to the typical line of sight: solid billows with soft rims.
-/// The second is flame's, before `Fire::opacity`; at its default, flame and smoke show equally.
-const TYPICAL_DEPTH: DVec2 = DVec2::new(4.0, 8.0);
+/// The second is flame's, before `Fire::opacity` thins it.
+const TYPICAL_DEPTH: DVec2 = DVec2::new(4.0, 6.0);
 
 /// How much light a metre stops at a density of 1, and at a flame of 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -78,8 +78,8 @@ impl Survey {
         let shows = |line: &Line| line.thickest.dot(depths) > -(-opacity).ln_1p();
         let span = |lines: &[Line]| Some((lines.iter().position(shows)? as f32, lines.iter().rposition(shows)? as f32));
         let ((left, right), (bottom, top)) = (span(&self.columns)?, span(&self.rows)?);
-        // A voxel is felt as far as its neighbours' centres.
-        let (low, high) = (Vec2::new(left, bottom) - 0.5, Vec2::new(right, top) + 1.5);
+        // Once it is turned or refined, a voxel is felt as far as the far sides of its neighbours.
+        let (low, high) = (Vec2::new(left, bottom) - 1.0, Vec2::new(right, top) + 2.0);
         Some(Window { centre: self.origin + (low + high) / 2.0 * self.voxel, size: (high - low) * self.voxel })
     }
 }

@@ -26,7 +26,7 @@ fn automatic_exposure_is_blind_to_the_units_of_density_and_length() {
 }
 
 #[test]
-fn bounds_hold_what_is_seen_to_within_a_voxel_and_a_pixel() {
+fn bounds_hold_what_is_seen_closely() {
     for camera in [Camera::default(), Camera { yaw: 50.0, pitch: 25.0 }] {
         let shot = Shot { camera, quality: Quality::Draft, ..shot(10.0, 0.0, 0.0) };
         let bounds = survey(&smoke(lumps), &shot).bounds(shot.extinction, 0.1).unwrap();
@@ -34,7 +34,8 @@ fn bounds_hold_what_is_seen_to_within_a_voxel_and_a_pixel() {
         let centres = seen.map(|(index, _)| Vec2::new((index % 32) as f32 - 15.5, 15.5 - (index / 32) as f32) / 32.0);
         let (low, high) = centres.fold((Vec2::MAX, Vec2::MIN), |(low, high), at| (low.min(at), high.max(at)));
         for slack in [low - (bounds.centre - bounds.size / 2.0), bounds.centre + bounds.size / 2.0 - high] {
-            assert!(slack.min_element() >= 0.0 && slack.max_element() <= 2.0 / 32.0, "{slack}");
+            // The bounds' own rim of a voxel, half a pixel, and a voxel for the survey's sampling.
+            assert!(slack.min_element() >= 0.0 && slack.max_element() <= 2.5 / 32.0, "{slack}");
         }
     }
 }
