@@ -22,7 +22,7 @@ struct Blend {
 }
 
 // The share of the sweep in which both frames show. Only there does the blend cost contrast.
-const BAND = 0.3;
+const BAND = 0.35;
 
 var<uniform> blend: Blend;
 var<storage> second_table: array<u32>;

@@ -1,7 +1,6 @@
 // One entry point for each kind of force. Each adds its share to the cells' pushes.
 // import sim/push
 // import sim/stamp
-// import sim/carried
 // import common/noise
 
 struct Push {
@@ -139,24 +138,16 @@ fn vorticity(@builtin(global_invocation_id) cell: vec3u) {
     }
 }
 
-// The mean of `bubble` over space.
+// The mean of a bubble's shape over space.
 const BUBBLE_SHARE = 0.26;
 
-fn bubble(cell: vec3u, offset: vec3f, seed: u32) -> f32 {
-    return 1.0 - smoothstep(0.15, 0.6, cell_noise(pattern_at(cell) + offset / force.size, 0.0, force.seed + seed));
-}
-
-// extra.x: balance.
+// The pattern must not travel with the flow: a bubble would then inflate itself without end. extra.x: balance.
 @compute @workgroup_size(8, 8, 2)
 fn billowing(@builtin(global_invocation_id) cell: vec3u) {
     let mask = mask_of(cell);
     if mask > 0.0 {
-        let bubbles = vec2f(
-            bubble(cell, textureLoad(first_offsets, cell, 0).xyz, carried.seeds.x),
-            bubble(cell, textureLoad(second_offsets, cell, 0).xyz, carried.seeds.y),
-        );
-        let growth = dot(bubbles - BUBBLE_SHARE, carried.weights) + BUBBLE_SHARE * (1.0 - force.extra.x);
-        set_push(cell, push_of(cell) + vec4f(0.0, 0.0, 0.0, mask * force.strength * growth));
+        let bubble = 1.0 - smoothstep(0.15, 0.6, cell_noise(pattern_at(cell), force.phase, force.seed));
+        set_push(cell, push_of(cell) + vec4f(0.0, 0.0, 0.0, mask * force.strength * (bubble - BUBBLE_SHARE * force.extra.x)));
     }
 }
 

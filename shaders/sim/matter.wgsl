@@ -17,8 +17,11 @@ struct Transport {
     // One over the size of the fine pattern.
     frequency: f32,
     swell: f32,
+    // The share of the second octave.
+    fine: f32,
 }
 
+const FINER = 2.3;
 // Less than this is nothing, so that bricks empty again.
 const TRACES = vec4f(2e-4, 2e-3, 1e-3, 1e-3);
 // Far inside the range of half floats.
@@ -38,6 +41,13 @@ struct Fine {
     bumps: f32,
 }
 
+// Two octaves of swirls, and of heights.
+fn pattern_at(at: vec3f, seed: u32) -> vec4f {
+    let finer = ASKEW * at * FINER;
+    return vec4f(curl_noise(at, 0.0, seed), noise(at, 0.0, seed).x)
+        + 0.8 * transport.fine * vec4f(curl_noise(finer, 0.0, seed + 1u) * ASKEW, noise(finer, 0.0, seed + 1u).x);
+}
+
 fn fine_at(voxel: vec3u, detailed: bool) -> Fine {
     let place = vec3f(voxel) + 0.5;
     let at = place / vec3f(tick.voxels);
@@ -49,10 +59,9 @@ fn fine_at(voxel: vec3u, detailed: bool) -> Fine {
         let world = tick.origin + place * tick.voxel;
         let a = (world + first.xyz) * transport.frequency;
         let b = (world + second.xyz) * transport.frequency;
-        let swirls = mat2x3f(curl_noise(a, 0.0, carried.seeds.x), curl_noise(b, 0.0, carried.seeds.y));
-        velocity += 0.5 * transport.swirl * first.w * (swirls * carried.weights);
-        let heights = vec2f(noise(a, 0.0, carried.seeds.x).x, noise(b, 0.0, carried.seeds.y).x);
-        bumps = max(0.6 + 2.5 * dot(heights, carried.weights), 0.0);
+        let pattern = mat2x4f(pattern_at(a, carried.seeds.x), pattern_at(b, carried.seeds.y)) * carried.weights;
+        velocity += 0.5 * transport.swirl * first.w * pattern.xyz;
+        bumps = max(0.5 + 2.5 * pattern.w, 0.0);
     }
     let limit = vec3f(transport.reach);
     return Fine(clamp(velocity * (transport.share * tick.dt / tick.voxel), -limit, limit), bumps);

@@ -13,7 +13,8 @@ pub fn resolution(gpu: &Gpu, preset: &Preset) -> u32 {
         (Source::Vdb(_), true) => 128,
         (Source::Vdb(_), false) => 512,
         (_, true) => 64,
-        (_, false) => 256,
+        // An effect fills about four fifths of its box, so this gives a voxel to each of 256 pixels.
+        (_, false) => 320,
     })
 }
 

@@ -75,7 +75,11 @@ section! {
         /// The distance between bubbles.
         size: Curve = flat(0.4) => unit("m").range(0.001, 1e3).usual(0.05, 3.0).main();
         /// How much of the growth is taken back between the bubbles. At 1 the smoke keeps its volume.
-        balance: Curve = flat(0.5) => range(0.0, 1.0);
+        balance: Curve = flat(1.0) => range(0.0, 1.0);
+        /// How often the bubbles move to other places.
+        pace: f32 = 1.0 => unit("Hz").range(0.0, 200.0).usual(0.0, 10.0);
+        /// Moves the bubbles. Match it to the smoke's speed.
+        drift: Vec3 = Vec3::ZERO => unit("m/s").range(-500.0, 500.0).usual(-10.0, 10.0);
     }
 
     pub struct Vortex {
@@ -141,7 +145,7 @@ choice! {
         Shredding(Shredding),
         /// Keeps existing swirls spinning.
         Vorticity(Vorticity),
-        /// Inflates bubbles that travel with the smoke, for round billows with sharp creases.
+        /// Inflates scattered bubbles, for round billows with sharp creases.
         Billowing(Billowing),
         /// Spins the air around an axis.
         Vortex(Vortex),

@@ -10,7 +10,7 @@ section! {
         /// Blend the end into the start, so that the flipbook repeats without a seam.
         looping: bool = false => main();
         /// The share of a loop during which the end gives way to the start. It takes that much more of the source.
-        overlap: f32 = 0.6 => unit("×").range(0.0, 1.0);
+        overlap: f32 = 0.8 => unit("×").range(0.0, 1.0);
         /// For a one-shot: the share of the duration reached at each share of the cells.
         /// A slow start gives a blast's first moments more cells.
         time_curve: Curve = Curve::Keys(vec![(0.0, 0.0), (1.0, 1.0)]) => range(0.0, 1.0);

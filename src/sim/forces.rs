@@ -73,10 +73,13 @@ pub fn push_of(kind: &ForceKind, time: f32, grid: &Grid) -> Option<(&'static [&'
             let reach = grid.cells_in(force.size.at(time) / 2.0);
             (&["sim/forces:spin", "sim/forces:vorticity"], push(force.strength.at(time), 1.0, reach as f32))
         }
-        ForceKind::Billowing(force) => (
-            &["sim/forces:billowing"],
-            push(force.strength.at(time), resolved(force.size.at(time)), force.balance.at(time)),
-        ),
+        ForceKind::Billowing(force) => {
+            let bubbles = push(force.strength.at(time), resolved(force.size.at(time)), force.balance.at(time));
+            (
+                &["sim/forces:billowing"],
+                Push { position: force.drift * time, phase: phase_of(force.pace, time), ..bubbles },
+            )
+        }
         ForceKind::Vortex(force) => (
             &["sim/forces:vortex"],
             Push {

@@ -21,7 +21,8 @@ gpu_struct! {
         swirl: f32,
         frequency: f32,
         swell: f32,
-        _padding: [u32; 2],
+        fine: f32,
+_padding: u32,
     }
 }
 

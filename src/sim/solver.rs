@@ -16,7 +16,7 @@ use super::mesh::Meshes;
 use super::scene::{Chemistry, Scene};
 use crate::cancel::Cancel;
 use crate::gpu::{Batch, Bindings, Gpu, Readback};
-use crate::preset::force::ForceKind;
+
 use crate::preset::simulation::Simulation;
 use crate::volume::Lattice;
 
@@ -24,6 +24,9 @@ use crate::volume::Lattice;
 const SPEED_LAG: usize = 2;
 /// In m/s; keeps velocity far inside the range of half floats.
 const HIGHEST_SPEED: f32 = 2000.0;
+
+/// How much finer the detail's second octave is, as in `matter.wgsl`. It fades out as it nears a voxel's size.
+const FINER: f32 = 2.3;
 
 /// A fluid simulation. Its steps depend on its settings alone, never on the moments that are asked of it.
 pub struct Simulator {
@@ -59,9 +62,8 @@ impl Simulator {
         let grid = Grid::new(settings.size, settings.shift, resolution, settings.detail.factor, &settings.walls);
         grid.check_fits(gpu, 8, 96, 24)?;
         let meshes = Meshes::load(settings.mesh_files())?;
-        let billows =
-            settings.forces.iter().any(|force| force.enabled && matches!(force.kind, ForceKind::Billowing(_)));
-        let carries = billows || !settings.detail.swirl.is_zero() || !settings.detail.swell.is_zero();
+
+        let carries = !settings.detail.swirl.is_zero() || !settings.detail.swell.is_zero();
         let fire = settings.emitters.iter().any(|emitter| emitter.enabled && !emitter.fuel.is_zero());
         let mut fade = grid.open.map(|open| open * settings.walls.fade * grid.cells.extent());
         fade[0].y = settings.walls.floor_fade;
@@ -185,7 +187,8 @@ impl Simulator {
                 swirl: detail.swirl.at(during.end),
                 frequency: 1.0 / detail.size.max(2.0 * self.grid.voxels.voxel),
                 swell: detail.swell.at(during.end),
-                _padding: [0; 2],
+                fine: (detail.size / (FINER * self.grid.voxels.voxel) - 1.0).clamp(0.0, 1.0),
+                _padding: 0,
             },
             stamps: self.gpu.buffer_from("stamps", &scene.stamps),
             sources: self.gpu.buffer_from("sources", &scene.sources),
