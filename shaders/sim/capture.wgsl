@@ -21,6 +21,8 @@ struct Findings {
     shown: array<atomic<u32>>,
 }
 
+const FRAYING = 0.1;
+
 var<uniform> capture: Capture;
 var matter: texture_3d<f32>;
 var<storage, read_write> findings: Findings;
@@ -31,9 +33,9 @@ fn captured(voxel: vec3u) -> vec3f {
     let place = vec3f(voxel) + 0.5;
     let nearness = min(place / max(capture.fade_low, vec3f(1e-3)), (vec3f(capture.size) - place) / max(capture.fade_high, vec3f(1e-3)));
     let eased = smoothstep(vec3f(0.0), vec3f(1.0), nearness);
-    // Squared, because thick smoke stays opaque until very little of it is left.
-    let fade = pow(max(eased.x * eased.y * eased.z, 1e-9), 2.0);
-    return value.xyw * vec3f(fade, capture.fire, fade * capture.fire);
+    let fade = eased.x * eased.y * eased.z;
+    // Taking some density away as well leaves tatters where dimming alone would leave an even haze.
+    return vec3f(max(value.x * fade - FRAYING * (1.0 - fade), 0.0) * fade, vec2f(value.y, value.w * fade * fade) * capture.fire);
 }
 
 @compute @workgroup_size(8, 8)

@@ -11,7 +11,7 @@ struct Carried {
     reach: i32,
 }
 
-var<uniform> carried: Carried;
+
 // The way back to where the air was when the set was renewed, in metres. The first also holds the spin, in m/s.
 var first_offsets: texture_3d<f32>;
 var second_offsets: texture_3d<f32>;

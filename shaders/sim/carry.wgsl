@@ -2,6 +2,7 @@
 // import sim/step
 // import sim/carried
 
+var<uniform> carried: Carried;
 var first_out: texture_storage_3d<rgba16float, write>;
 var second_out: texture_storage_3d<rgba16float, write>;
 

@@ -8,6 +8,7 @@
 
 struct Transport {
     colliders: Outline,
+    carried: Carried,
     // The share of the step to take. A frame that falls inside a step takes part of it, on the side.
     share: f32,
     // The furthest that matter may move, in voxels: no further than bricks were listed.
@@ -59,7 +60,7 @@ fn fine_at(voxel: vec3u, detailed: bool) -> Fine {
         let world = tick.origin + place * tick.voxel;
         let a = (world + first.xyz) * transport.frequency;
         let b = (world + second.xyz) * transport.frequency;
-        let pattern = mat2x4f(pattern_at(a, carried.seeds.x), pattern_at(b, carried.seeds.y)) * carried.weights;
+        let pattern = mat2x4f(pattern_at(a, transport.carried.seeds.x), pattern_at(b, transport.carried.seeds.y)) * transport.carried.weights;
         velocity += 0.5 * transport.swirl * first.w * pattern.xyz;
         bumps = max(0.5 + 2.5 * pattern.w, 0.0);
     }

@@ -45,7 +45,7 @@ section! {
     pub struct Disturbance {
         /// How hard it kicks, at any speed.
         strength: Curve = flat(0.0) => unit("m/s²").range(0.0, 5e3).usual(0.0, 100.0).main();
-        /// How hard it kicks for each m/s of the air's own speed, which leaves still air alone.
+        /// How hard it kicks for each m/s of the air's own speed, which leaves still air alone. Too much feeds on itself.
         by_speed: Curve = flat(6.0) => unit("/s").range(0.0, 500.0).usual(0.0, 40.0).main();
         /// Of the blocks that are kicked. Blocks under two velocity cells are enlarged.
         size: Curve = flat(0.1) => unit("m").range(0.001, 1e3).usual(0.02, 1.0).main();

@@ -87,8 +87,9 @@ section! {
         back: Wall = Wall::Open;
         /// The side at +z, towards the camera.
         front: Wall = Wall::Open;
-        /// Smoke fades out over this share of the box as it nears an open side, so that it shows no flat cut.
-        fade: f32 = 0.08 => unit("×").range(0.0, 0.5);
+        /// Smoke frays out over this share of the box's width, height and depth as it nears an open side,
+        /// so that it shows no flat cut.
+        fade: Vec3 = Vec3::splat(0.08) => unit("×").range(0.0, 0.5);
         /// Smoke fades out over this distance above the floor, so that a card meets the ground softly.
         floor_fade: f32 = 0.1 => unit("m").range(0.0, 1e3).usual(0.0, 2.0);
     }

@@ -1,5 +1,6 @@
 //! The matter half of a step: density, temperature, fuel and flame, on the bricks that they can reach.
 
+use super::carry::Carried;
 use super::stamps::Outline;
 use crate::gpu::{Batch, Bind, Bindings, Gpu, HALF4, Texture};
 use crate::gpu_struct;
@@ -15,6 +16,7 @@ gpu_struct! {
 gpu_struct! {
     pub struct Transport in "sim/matter" {
         colliders: Outline,
+carried: Carried,
         share: f32,
         reach: f32,
         sources: u32,

@@ -51,7 +51,6 @@ struct OpenStep {
     during: Range<f32>,
     tick: Step,
     chemistry: Chemistry,
-    carried: Carried,
     transport: Transport,
     stamps: wgpu::Buffer,
     sources: wgpu::Buffer,
@@ -130,7 +129,7 @@ impl Simulator {
         self.matter.keep();
 
         if self.carries {
-            let (tick, carried) = (batch.uniform(&step.tick), batch.uniform(&step.carried));
+            let (tick, carried) = (batch.uniform(&step.tick), batch.uniform(&step.transport.carried));
             self.offsets.carry(&mut batch, &[("tick", &tick), ("carried", &carried), ("flow", &self.air.flow)]);
         }
         self.with_bindings(&mut batch, &step, |batch, bindings| {
@@ -178,9 +177,10 @@ impl Simulator {
                 ..self.grid.step(during.end - during.start, speed_limit)
             },
             chemistry: scene.chemistry,
-            carried: Carried::new(detail, &self.grid, self.seed, &during),
+
             transport: Transport {
                 colliders: scene.colliders,
+                carried: Carried::new(detail, &self.grid, self.seed, &during),
                 share: 1.0,
                 reach: self.matter.furthest_travel(),
                 sources: scene.sources.len() as u32,
@@ -198,12 +198,10 @@ impl Simulator {
 
     /// Calls `record` with what any kernel of the step may read.
     fn with_bindings(&self, batch: &mut Batch, step: &OpenStep, record: impl FnOnce(&mut Batch, &Bindings)) {
-        let (tick, chemistry, carried) =
-            (batch.uniform(&step.tick), batch.uniform(&step.chemistry), batch.uniform(&step.carried));
+        let (tick, chemistry) = (batch.uniform(&step.tick), batch.uniform(&step.chemistry));
         let own: &Bindings = &[
             ("tick", &tick),
             ("chemistry", &chemistry),
-            ("carried", &carried),
             ("stamps", &step.stamps),
             ("sources", &step.sources),
             ("mesh_distances", &self.mesh_distances),

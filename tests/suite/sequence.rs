@@ -13,7 +13,7 @@ type Cells = Vec<Picture<Vec4>>;
 const PUFF: &str = "(resolution: 24, look: (extinction: 6), flipbook: (cell: (32, 32), quality: Draft),
     sequence: (duration: 1.2, looping: true),
     source: Simulation(size: (2, 2, 2), warm_up: 1.5, buoyancy: 0, decay: 1.5, erosion: 0.3, solver: (rate: 15),
-        emitters: [(body: (shape: Sphere(radius: 0.45), position: (0, 1, 0)), grip: 0, noise: (size: 0.3, roughness: 0.2, pace: 1))],
+        emitters: [(body: (shape: Sphere(radius: 0.45), position: (0, 1, 0)), grip: 0, noise: (size: 0.2, roughness: 0.2, pace: 4))],
         forces: [(kind: Turbulence(strength: 2, size: 0.5, pace: 1)), (kind: Drag(strength: 2))]))";
 
 /// Lightmap A's cells, premultiplied, and the warnings.
@@ -58,7 +58,7 @@ fn a_loop_has_no_seam_no_ghosting_and_no_repeat() {
     assert!((0.8..=1.2).contains(&(seam / median)) && steps[0] > 0.5 * median, "{seam} among {steps:?}");
     assert!((0..count).all(|index| change(&looped[index], &looped[(index + count / 2) % count]) > 2.0 * median));
 
-    let (plain, _) = bake("--grid 4x4 --view 0,1,2 --set sequence=(duration:1.92,ending:0)");
+    let (plain, _) = bake("--grid 4x4 --view 0,1,2 --set sequence=(duration:2.16,ending:0)");
     for measure in [coverage, contrast] {
         let (ours, natural) = (extremes(&looped, measure), extremes(&plain, measure));
         assert!(ours.0 >= 0.9 * natural.0 && ours.1 <= 1.1 * natural.1, "{ours:?} against {natural:?}");
@@ -87,9 +87,9 @@ fn smoke_at_a_wall_fades_or_is_reported() {
     let at_the_wall = "--grid 2x1 --view 1,1,2 --set sequence=(duration:0.2,ending:0) --set source.warm_up=0 \
         --set source.emitters.0.body.position.x=0.9 --set source.emitters.0.smoke=0.3";
     let steepest = |cells: &Cells| cells[1].pixels.array_windows().fold(0.0_f32, |most, [a, b]| most.max(a.w - b.w));
-    let (cut, warnings) = bake(&format!("{at_the_wall} --set source.walls.fade=0"));
+    let (cut, warnings) = bake(&format!("{at_the_wall} --set source.walls.fade.x=0"));
     assert!(warnings.contains("right side") && warnings.contains("frame 0"), "{warnings}");
-    let (faded, warnings) = bake(&format!("{at_the_wall} --set source.walls.fade=0.2"));
+    let (faded, warnings) = bake(&format!("{at_the_wall} --set source.walls.fade.x=0.2"));
     assert!(warnings == "[]" && steepest(&faded) < 0.6 * steepest(&cut), "{warnings}");
 }
 

@@ -18,7 +18,7 @@ use crate::volume::{Frame, Lattice, place_in};
 fn settings(changes: &[(&str, &str)]) -> Simulation {
     let quiet =
         "(source: Simulation(size: (2, 2, 2), buoyancy: 0, cooling: 0, decay: 0, erosion: 0, detail: (factor: 1),
-        walls: (fade: 0, floor_fade: 0), solver: (rate: 20), combustion: (radiation: 0),
+        walls: (fade: (0, 0, 0), floor_fade: 0), solver: (rate: 20), combustion: (radiation: 0),
         emitters: [(body: (shape: Sphere(radius: 0.3), position: (0, 1, 0)), strength: [(0.05, 1), (0.05, 0)], grip: 0,
             noise: (contrast: 0, roughness: 0, gusts: 0))]))";
     let mut preset = Preset::from_text(quiet, Path::new(".")).unwrap();

@@ -47,7 +47,7 @@ const PLUME: [(&str, &str); 5] = [
     ("emitters", "[()]"),
     ("forces", "[(kind: Turbulence()), (kind: Vorticity())]"),
     ("detail", "(factor: 2, swirl: 1, swell: 0.1)"),
-    ("walls.fade", "0.1"),
+    ("walls.fade.y", "0.1"),
 ];
 
 #[test]
