@@ -8,8 +8,9 @@ use clap::Args;
 
 use super::options::{BakeOptions, SourceOptions};
 use super::session::Session;
-use super::{WrongUsage, print, tell};
-use crate::export::{self, Destination, Setting};
+use super::{WrongUsage, print, print_export, tell};
+use crate::export::{self, Destination};
+use crate::files::check_writable;
 use crate::pipeline::{Input, input};
 use crate::preset::Preset;
 
@@ -93,15 +94,16 @@ impl Bake {
     }
 
     fn jobs_for(&self, given: &Path) -> Result<Vec<Job>> {
-        let Input { name, preset, file } = input(given)?;
+        let Input { name, preset, .. } = input(given)?;
         let stem = match &self.name {
             Some(stem) if self.inputs.len() > 1 => format!("{stem}_{name}"),
             Some(stem) => stem.clone(),
             None => name,
         };
         let job = |(stem, preset): (String, Preset)| {
-            export::check(&preset.export)?;
-            Ok(Job { destination: Destination::new(&self.output, &stem)?.protecting(file.clone()), stem, preset })
+            let destination = Destination::new(&self.output, &stem)?.protecting(&self.inputs);
+            export::preflight(&preset, &destination)?;
+            Ok(Job { stem, preset, destination })
         };
         self.options.variants(&stem, preset)?.into_iter().map(job).collect()
     }
@@ -122,8 +124,7 @@ impl Bake {
         if self.json {
             return print(serde_json::to_string(&baked.report)?);
         }
-        print(format_args!("{stem}: wrote {} files into {}", exported.files.len(), self.output.display()))?;
-        print(Setting::table(&exported.settings).trim_end())
+        print_export(stem, &self.output, &baked.flipbook, &exported)
     }
 }
 
@@ -131,6 +132,7 @@ impl Simulate {
     pub fn run(&self) -> Result<()> {
         let Input { name, preset, .. } = input(&self.input)?;
         let variants = self.options.variants(self.name.as_ref().unwrap_or(&name), preset)?;
+        check_writable(&self.output)?;
         let mut session = Session::open()?;
         variants.iter().try_for_each(|(stem, preset)| {
             let files = session.watch(stem, |pipeline, watcher| {

@@ -1,18 +1,22 @@
 //! The command line. Progress and warnings go to standard error; the exit status is 0, 1 on failure, 2 on wrong usage.
 
 mod bake;
+#[cfg(windows)]
+mod console;
 mod options;
 mod preview;
 mod repack;
 mod session;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::export::{Exported, Setting};
+use crate::flipbook::Flipbook;
 use crate::preset::builtin;
 
 #[derive(Parser)]
@@ -62,6 +66,9 @@ pub fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> Result<()> {
     match arguments.command {
+        #[cfg(windows)]
+        None => console::without_own(|| crate::app::run(arguments.file)),
+        #[cfg(not(windows))]
         None => crate::app::run(arguments.file),
         Some(Command::Presets { name: None }) => print(builtin::names().join("\n")),
         Some(Command::Presets { name: Some(name) }) => print(builtin::text(&name)?.trim_end()),
@@ -82,6 +89,14 @@ fn print(line: impl std::fmt::Display) -> Result<()> {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
+}
+
+/// Says what was written, and what to enter in the engine.
+fn print_export(stem: &str, folder: &Path, flipbook: &Flipbook, exported: &Exported) -> Result<()> {
+    let (count, folder, size, used) = (exported.files.len(), folder.display(), flipbook.a.size, 100.0 * flipbook.used);
+    let summary =
+        format!("{stem}: wrote {count} files into {folder}. Smoke covers {used:.0}% of {}x{} px", size.x, size.y);
+    print(format!("{summary}\n{}", Setting::table(&exported.settings)).trim_end())
 }
 
 /// Writes a line for the user. If nobody can read it, the work goes on.

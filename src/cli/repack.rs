@@ -8,8 +8,8 @@ use glam::UVec2;
 
 use super::options::{FileOptions, assignment, choice, pair};
 use super::session::cancel_on_interrupt;
-use super::{WrongUsage, print, tell};
-use crate::export::{self, Destination, Setting};
+use super::{WrongUsage, print_export, tell};
+use crate::export::{self, Destination};
 use crate::flipbook::{Flipbook, Motion};
 use crate::gpu::Gpu;
 use crate::import::{self, Sheets};
@@ -65,14 +65,20 @@ impl Repack {
         let cancel = cancel_on_interrupt()?;
         let (mut flipbook, stem) = self.open()?;
         let mut preset = Preset::default();
+        if let Some(saved) = export::preset_beside(&self.files[0]) {
+            preset.material = Preset::load(&saved)?.material;
+        }
         preset.export.alpha = flipbook.alpha;
         self.options.apply(&mut preset.export);
         for (path, value) in &self.set {
+            if !matches!(path.split('.').next(), Some("export" | "material")) {
+                return Err(WrongUsage(anyhow!("cannot set {path}: a repack takes only export and material")).into());
+            }
             preset.set(path, value).map_err(WrongUsage)?;
         }
-        export::check(&preset.export)?;
         let stem = self.name.as_ref().unwrap_or(&stem);
         let destination = Destination::new(&self.output, stem)?;
+        export::preflight(&preset, &destination)?;
         let extras = &mut preset.export.extras;
         ensure!(
             (!extras.normal || flipbook.normal.is_some()) && (!extras.depth || flipbook.depth.is_some()),
@@ -86,8 +92,7 @@ impl Repack {
             flipbook.motion = Some(motion.sheet(flipbook.grid, flipbook.cell_size()));
         }
         let exported = export::write(&flipbook, &preset, &destination, &cancel, &|_| {})?;
-        print(format_args!("{stem}: wrote {} files into {}", exported.files.len(), self.output.display()))?;
-        print(Setting::table(&exported.settings).trim_end())
+        print_export(stem, &self.output, &flipbook, &exported)
     }
 
     /// The flipbook, and its name.

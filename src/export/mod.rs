@@ -5,6 +5,7 @@ mod encode;
 mod godot;
 pub mod manifest;
 mod png;
+mod resolved;
 mod sheets;
 mod template;
 mod three;
@@ -20,12 +21,14 @@ use rayon::prelude::*;
 
 pub use destination::Destination;
 pub use encode::encode;
+pub use resolved::preset_beside;
 pub use sheets::Role;
 pub use unity::Setting;
 
 use self::manifest::Manifest;
 use self::sheets::Output;
 use crate::cancel::Cancel;
+use crate::files;
 use crate::flipbook::Flipbook;
 use crate::preset::Preset;
 use crate::preset::export::{Engine, Export, Format, Layout};
@@ -72,7 +75,14 @@ struct Job<'a> {
     outputs: Vec<Output>,
 }
 
-/// Refuses settings that contradict each other. It needs no flipbook, so it can come before a long bake.
+/// Refuses what would make an export fail and is known without the flipbook, so that it can come before a long bake.
+pub fn preflight(preset: &Preset, destination: &Destination) -> Result<()> {
+    check(&preset.export)?;
+    resolved::file(preset, destination)?;
+    files::check_writable(destination.folder())
+}
+
+/// Refuses settings that contradict each other.
 pub fn check(export: &Export) -> Result<()> {
     if matches!(export.engine, Engine::Godot | Engine::Three) {
         ensure!(
@@ -111,7 +121,7 @@ pub fn write(
     let export = &preset.export;
     let converted = (flipbook.alpha != export.alpha).then(|| flipbook.with_alpha(export.alpha)).transpose()?;
     let flipbook = converted.map_or(Cow::Borrowed(flipbook), Cow::Owned);
-    let destination = destination.clone().protecting(&flipbook.sources);
+    let destination = destination.clone().protecting(&flipbook.sources).protecting(preset.files());
     let job = Job::new(&flipbook, preset, &destination)?;
     destination.create()?;
 
@@ -121,13 +131,13 @@ pub fn write(
         let stage = |(frame, name): (usize, String)| {
             cancel.check()?;
             let image = output.frames.map_or(Cow::Borrowed(&sheet), |_| Cow::Owned(sheet.frame(frame)));
-            let staged = destination.stage(&name, &encode::encode(&image, output.format, cancel)?)?;
+            let aside = destination.stage(&name, &encode(&image, output.format, cancel)?)?;
             progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / total as f32);
-            Ok(staged)
+            Ok((name, aside))
         };
         output.names().collect::<Vec<_>>().into_par_iter().enumerate().map(stage).collect::<Result<Vec<_>>>()
     };
-    let stage_text = |(name, text): &Text| destination.stage(name, text.as_bytes());
+    let stage_text = |(name, text): &Text| Ok((name.clone(), destination.stage(name, text.as_bytes())?));
     let (images, texts) = rayon::join(
         || job.outputs.par_iter().map(stage_images).collect::<Result<Vec<_>>>(),
         || job.texts()?.par_iter().map(stage_text).collect::<Result<Vec<_>>>(),
@@ -137,10 +147,12 @@ pub fn write(
     let manifest = staged.pop();
     staged.extend(images.into_iter().flatten().chain(manifest));
     cancel.check()?;
+    let paths = staged.iter().map(|(name, _)| destination.path(name)).collect();
+    files::commit_all(destination.folder(), staged.into_iter().filter_map(|(_, aside)| aside))?;
 
     let holds = |warning: &&Warning| export.format != Format::Exr || !matches!(warning, Warning::ClippedLight { .. });
     Ok(Exported {
-        files: destination.commit(staged)?,
+        files: paths,
         manifest: destination.path(&job.manifest_name()),
         settings: if export.engine == Engine::Unity { unity::settings(&job) } else { Vec::new() },
         warnings: flipbook.warnings.iter().filter(holds).cloned().collect(),
@@ -164,7 +176,7 @@ impl<'a> Job<'a> {
 
     /// The name of the resolved preset. Imported sheets have none, as no preset would bake them.
     fn preset_name(&self) -> Option<String> {
-        self.flipbook.sources.is_empty().then(|| self.destination.name(".sixway.ron"))
+        self.flipbook.sources.is_empty().then(|| self.destination.name(resolved::SUFFIX))
     }
 
     /// Every file but the images, the manifest last.
@@ -175,8 +187,8 @@ impl<'a> Job<'a> {
             Engine::Three => three::files(self)?,
             Engine::None => Vec::new(),
         };
-        if let Some(name) = self.preset_name() {
-            texts.push((name, self.preset.to_text(self.destination.folder())?));
+        if self.preset_name().is_some() {
+            texts.extend(resolved::file(self.preset, self.destination)?);
         }
         texts.push((self.manifest_name(), serde_json::to_string_pretty(&Manifest::of(self))? + "\n"));
         Ok(texts)

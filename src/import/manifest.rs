@@ -1,6 +1,5 @@
 //! Reads an export back.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -12,7 +11,7 @@ use super::read;
 use crate::cell::Half4;
 use crate::export::Role;
 use crate::export::manifest::{Manifest, VERSION, numbered};
-use crate::files::folder_of;
+use crate::files::{folder_of, read_text};
 use crate::flipbook::grid::join;
 use crate::flipbook::{Card, Flipbook, Scaled, Timing};
 use crate::picture::Picture;
@@ -23,11 +22,7 @@ const FILE_LIMIT: u64 = 16 << 20;
 
 pub fn from_manifest(path: &Path) -> Result<Flipbook> {
     let open = || {
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(FILE_LIMIT + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= FILE_LIMIT, "it is larger than {} MB, which no manifest is", FILE_LIMIT >> 20);
-        let manifest =
-            serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).context("it is not a bake's manifest")?;
+        let manifest = serde_json::from_str(&read_text(path, FILE_LIMIT)?).context("it is not a bake's manifest")?;
         validate(&manifest)?;
         load(&manifest, path)
     };

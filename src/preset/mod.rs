@@ -22,8 +22,7 @@ mod text;
 pub mod vdb;
 pub mod walk;
 
-use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -33,10 +32,12 @@ pub use path::FilePath;
 use schema::{View, choice, section};
 pub use text::unknown;
 
+use crate::files;
+
 /// The version of the file format that this release writes.
 pub const VERSION: u32 = 1;
 /// Bytes in a preset file.
-const FILE_LIMIT: u64 = 4 << 20;
+const FILE_LIMIT: u64 = 16 << 20;
 
 section! {
     /// One effect. Its sections follow the stages: source, sequence, look, flipbook, then export or stage.
@@ -81,12 +82,7 @@ choice! {
 
 impl Preset {
     pub fn load(path: &Path) -> Result<Self> {
-        let read = || {
-            let mut bytes = Vec::new();
-            std::fs::File::open(path)?.take(FILE_LIMIT + 1).read_to_end(&mut bytes)?;
-            ensure!(bytes.len() as u64 <= FILE_LIMIT, "it is larger than {} MB, which no preset is", FILE_LIMIT >> 20);
-            Self::from_text(&encoding_rs::UTF_8.decode(&bytes).0, crate::files::folder_of(path))
-        };
+        let read = || Self::from_text(&files::read_text(path, FILE_LIMIT)?, files::folder_of(path));
         read().with_context(|| format!("cannot open {}", path.display()))
     }
 
@@ -97,13 +93,14 @@ impl Preset {
         struct Header {
             version: u32,
         }
-        if let Ok(Header { version }) = ron::from_str(text) {
+        let text = path::with_plain_backslashes(text);
+        if let Ok(Header { version }) = ron::from_str(&text) {
             ensure!(
                 version <= VERSION,
                 "it has format version {version}, and this sixway reads up to {VERSION}. Update sixway"
             );
         }
-        let mut preset: Self = text::read(text)?;
+        let mut preset: Self = text::read(&text)?;
         preset.resolve_paths(folder)?;
         preset.validate()?;
         Ok(preset)
@@ -114,12 +111,18 @@ impl Preset {
         let mut saved = self.clone();
         saved.validate()?;
         saved.rewrite_paths(folder, FilePath::relate)?;
-        Ok(text::write_document(&mut saved, 0) + "\n")
+        let text = text::write_document(&mut saved, 0) + "\n";
+        ensure!(
+            text.len() as u64 <= FILE_LIMIT,
+            "the preset's file would be over {} MB. Use fewer keys",
+            FILE_LIMIT >> 20
+        );
+        Ok(text)
     }
 
     /// Replaces the file in one step, so that a failure leaves the old one.
     pub fn save(&self, path: &Path) -> Result<()> {
-        crate::files::replace(path, self.to_text(crate::files::folder_of(path))?.as_bytes())
+        files::replace(path, self.to_text(files::folder_of(path))?.as_bytes())
     }
 
     pub fn validate(&mut self) -> Result<()> {
@@ -134,7 +137,7 @@ impl Preset {
             match value.view() {
                 View::Text(text) if !ron.starts_with('"') => *text = ron.to_owned(),
                 View::Path(file) if !ron.starts_with('"') => file.0 = ron.into(),
-                _ => value.set_ron(ron)?,
+                _ => value.set_ron(&path::with_plain_backslashes(ron))?,
             }
             changed.resolve_paths(Path::new("."))?;
             changed.validate()
@@ -144,17 +147,20 @@ impl Preset {
         Ok(())
     }
 
+    /// The files and folders that it refers to.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        walk::paths(&mut self.clone(), &mut |path| found.push(path.0.clone()));
+        found
+    }
+
     fn resolve_paths(&mut self, folder: &Path) -> Result<()> {
         self.rewrite_paths(folder, FilePath::resolve)
     }
 
     fn rewrite_paths(&mut self, folder: &Path, rewrite: fn(&mut FilePath, &Path)) -> Result<()> {
-        let folder = crate::files::real_path(folder)?;
-        walk::visit(self, &mut |_, _, value| {
-            if let View::Path(path) = value.view() {
-                rewrite(path, &folder);
-            }
-            Ok(())
-        })
+        let folder = files::real_path(folder)?;
+        walk::paths(self, &mut |path| rewrite(path, &folder));
+        Ok(())
     }
 }

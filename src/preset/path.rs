@@ -16,7 +16,7 @@ impl FilePath {
 
     /// Reads the path as written in a preset that lies in the absolute `folder`. Either slash separates.
     pub(super) fn resolve(&mut self, folder: &Path) {
-        if self.is_empty() || self.0.is_absolute() {
+        if self.0.is_absolute() {
             return;
         }
         let mut path = folder.to_owned();
@@ -40,4 +40,21 @@ impl FilePath {
             self.0 = if parts.is_empty() { ".".into() } else { parts.join("/").into() };
         }
     }
+}
+
+/// Turns each `path: "C:\temp\new"`, as it is pasted on Windows, into a raw string, where RON would read escapes.
+/// A path whose backslashes are all escapes that sixway itself writes is left as it is.
+pub(super) fn with_plain_backslashes(ron: &str) -> String {
+    let mut fields = ron.split("path:");
+    let mut result = fields.next().unwrap_or_default().to_owned();
+    for field in fields {
+        let value = field.trim_start();
+        let quoted = value.strip_prefix('"').and_then(|rest| rest.lines().next()?.split_once('"'));
+        let is_pasted = quoted.is_some_and(|(path, _)| {
+            let is_escape = |after: &str| after.is_empty() || after.starts_with('\'') || after.starts_with("u{");
+            !path.replace(r"\\", "/").split('\\').skip(1).all(is_escape)
+        });
+        result.extend(["path:", &field[..field.len() - value.len()], if is_pasted { "r" } else { "" }, value]);
+    }
+    result
 }

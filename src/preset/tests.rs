@@ -65,6 +65,19 @@ fn paths_are_relative_to_the_preset() {
 }
 
 #[test]
+fn a_path_pasted_on_windows_needs_no_escapes() {
+    let with =
+        |path: &str| parse(&format!("(description: \"a\\tpath:\", source: Vdb(path: {path}, flame: \"\\u{{61}}\"))"));
+    for (typed, clean) in [
+        (r#""temp\new\0\it's\煙.vdb""#, r#""temp/new/0/it\'s/\u{7159}.vdb""#),
+        (r#""..\cache\users\""#, r#""../cache/users""#),
+        (r#"r"cache\a.vdb""#, r#""cache\\a.vdb""#),
+    ] {
+        assert_eq!(with(typed).unwrap(), with(clean).unwrap(), "{typed}");
+    }
+}
+
+#[test]
 fn set_reaches_any_field_and_changes_nothing_on_an_error() {
     let mut preset = Preset::default();
     preset.set("source.emitters.0.body.position.y", "[(0, 1), (1, 2)]").unwrap();
@@ -90,6 +103,13 @@ proptest! {
             // Rounding in single precision.
             prop_assert!(between >= pair[0].1.min(pair[1].1) - 1e-4 && between <= pair[0].1.max(pair[1].1) + 1e-4);
         }
+    }
+
+    #[test]
+    fn any_file_name_survives_saving(name in r#"a[a-z '"\u{301}煙:]{0,8}(path: "?)?[nu'"{]{0,3}z"#) {
+        let mut preset = parse("(source: Vdb())").unwrap();
+        preset.set("source.path", &format!("folder/{name}")).unwrap();
+        prop_assert_eq!(parse(&preset.to_text(Path::new(".")).unwrap()).unwrap(), preset);
     }
 
     #[test]

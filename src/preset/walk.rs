@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::schema::{Info, LIST_LIMIT, Value, View};
-use super::{Curve, text};
+use super::{Curve, FilePath, text};
 
 /// Keys in one curve or gradient.
 const KEY_LIMIT: usize = 1024;
@@ -33,6 +33,18 @@ fn descend(value: &mut dyn Value, path: &str, info: Option<&Info>, visitor: &mut
         View::Optional(Some(inner)) => descend(inner, path, info, visitor),
         _ => Ok(()),
     }
+}
+
+/// Calls `visitor` on every file path under `value` that is not empty.
+pub fn paths(value: &mut dyn Value, visitor: &mut dyn FnMut(&mut FilePath)) {
+    // Only a visitor can fail.
+    _ = visit(value, &mut |_, _, value| {
+        match value.view() {
+            View::Path(path) if !path.is_empty() => visitor(path),
+            _ => {}
+        }
+        Ok(())
+    });
 }
 
 /// The value at a dotted path such as `source.emitters.0.smoke`. A vector's parts are `x`, `y` and `z`.
@@ -75,8 +87,9 @@ pub fn validate(root: &mut dyn Value) -> Result<()> {
 }
 
 fn check(info: &Info, value: &mut dyn Value) -> Result<()> {
-    let (low, high) = info.range;
-    let refuse = |shown: &dyn std::fmt::Display| anyhow!("is {shown}, but must be from {low} to {high} {}", info.unit);
+    let ((low, high), unit) = (info.range, format!(" {}", info.unit));
+    let refuse =
+        |shown: &dyn std::fmt::Display| anyhow!("is {shown}, but must be from {low} to {high}{}", unit.trim_end());
     let number = |x: f32| if (low as f32..=high as f32).contains(&x) { Ok(()) } else { Err(refuse(&x)) };
     let colour = |rgb: glam::Vec3| {
         ensure!(rgb.is_finite() && rgb.min_element() >= 0.0, "has the colour {rgb}; each part must be 0 or more");
@@ -97,7 +110,11 @@ fn check(info: &Info, value: &mut dyn Value) -> Result<()> {
         View::Gradient(gradient) => {
             check_order(&gradient.0, 0.0, 1.0).and(gradient.0.iter().try_for_each(|key| colour(key.1.0)))
         }
-        View::Path(path) => path.0.to_str().map(drop).context("is not a Unicode path; rename the file"),
+        View::Path(path) => {
+            let text = path.0.to_str().context("is not a Unicode path; rename the file")?;
+            ensure!(!text.contains(char::is_control), "holds a control character; rename the file");
+            Ok(())
+        }
         View::List(list) => {
             let (count, limit) = (list.items().len(), LIST_LIMIT.min(high as usize));
             ensure!(count <= limit, "has {count} items, but at most {limit} are allowed");

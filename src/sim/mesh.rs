@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use glam::{IVec3, UVec3, Vec3, Vec3Swizzles, Vec4};
 
+use crate::files::read_text;
 use crate::volume::{number_in, place_in};
 
 /// Samples along each side of a distance grid, as in `stamp.wgsl`.
@@ -47,15 +48,9 @@ impl Meshes {
 }
 
 fn read(path: &Path) -> Result<Vec<[Vec3; 3]>> {
-    ensure!(
-        std::fs::metadata(path)?.len() <= FILE_LIMIT,
-        "it is over {} MB. Export it with fewer faces",
-        FILE_LIMIT >> 20
-    );
-    let bytes = std::fs::read(path)?;
+    let text = read_text(path, FILE_LIMIT)?;
     let options =
         tobj::LoadOptions { triangulate: true, ignore_points: true, ignore_lines: true, ..Default::default() };
-    let text = encoding_rs::UTF_8.decode(&bytes).0;
     let (models, _) = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()))?;
     let triangles: Vec<[Vec3; 3]> = (models.iter().map(|model| &model.mesh))
         .flat_map(|mesh| {

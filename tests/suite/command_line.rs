@@ -1,48 +1,46 @@
 //! The command line's contract.
 
-use std::path::Path;
+use crate::program::{command, contents, expect_status, folder_with_fire, read_json, refusal, sixway};
 
-use crate::program::{command, expect_status, read_json, sixway};
-
-const TINY: &str = "--resolution 16 --cell 16 --grid 2x2 --quality draft --set sequence.duration=0.3";
-
-fn refusal(folder: &Path, words: &str, status: i32) -> String {
-    expect_status(&mut command(folder, words), status).1
+#[test]
+fn a_printed_preset_is_the_built_in_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let names = sixway(folder.path(), "presets");
+    let name = names.lines().next().unwrap();
+    let file = folder.path().join("mine.RON");
+    std::fs::write(&file, sixway(folder.path(), &format!("presets {name}"))).unwrap();
+    let [printed, built_in] =
+        [file.as_path(), name.as_ref()].map(|given| sixway::pipeline::input(given).unwrap().preset);
+    assert_eq!(printed, built_in);
 }
 
 #[test]
-fn a_printed_preset_and_a_resolved_one_bake_the_same_bytes() {
-    let folder = tempfile::tempdir().unwrap();
+fn a_resolved_preset_bakes_the_same_bytes() {
+    let folder = folder_with_fire();
     let at = folder.path();
-    assert!(sixway(at, "presets").lines().any(|name| name == "fireball"));
-    std::fs::write(at.join("mine.RON"), sixway(at, "presets fireball")).unwrap();
-    let reports = sixway(at, &format!("bake fireball mine.RON -o out --json --motion {TINY}"));
-    sixway(at, "bake out/fireball.sixway.ron -o again");
-    for sheet in ["A", "B", "motion"] {
-        let bytes = |stem: &str| std::fs::read(at.join(format!("{stem}_{sheet}.png"))).unwrap();
-        assert!(
-            bytes("out/fireball") == bytes("out/mine") && bytes("out/fireball") == bytes("again/fireball"),
-            "{sheet}"
-        );
-    }
+    let report = sixway(at, "bake fire.ron -o out --json --motion --seed 5 --set flipbook.cell=None");
+    assert!(sixway(at, "bake out/fire.sixway.ron -o again").contains("Smoke covers"));
+    let [mut first, mut second] = ["out", "again"].map(|name| contents(&at.join(name)));
+    // A texture in another folder gets another guid.
+    [&mut first, &mut second].into_iter().for_each(|files| files.retain(|name, _| !name.ends_with(".meta")));
+    assert!(first == second && first.contains_key("fire_motion.png"));
 
-    let report: serde_json::Value = serde_json::from_str(reports.lines().next().unwrap()).unwrap();
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
     assert!(report["adapter"].is_string() && report["warnings"].is_array() && report["steps"].as_u64() >= Some(9));
     assert!(
         ["startup", "simulate", "bake", "export"].iter().all(|stage| report["seconds"][stage].as_f64() > Some(0.0))
     );
-    let manifest = read_json(&at.join("out/fireball.json"));
-    assert!(manifest["frames"] == 4 && manifest["looping"] == false && manifest["margin"] == 2, "{manifest}");
+    let manifest = read_json(&at.join("out/fire.json"));
+    assert!(manifest["frames"] == 4 && manifest["looping"] == false && manifest["margin"] == 4, "{manifest}");
     assert!((manifest["fps"].as_f64().unwrap() - 4.0 / 0.3).abs() < 1e-3);
 }
 
 #[test]
 fn one_failure_does_not_stop_the_other_inputs_or_seeds() {
-    let folder = tempfile::tempdir().unwrap();
-    let said = refusal(folder.path(), &format!("bake gone.ron fireball -o . --seed 3..4 {TINY}"), 1);
+    let folder = folder_with_fire();
+    let said = refusal(folder.path(), "bake gone.ron fire.ron -o . --seed 3..4", 1);
     assert!(said.contains("gone.ron") && said.contains("1 of 3"), "{said}");
-    let [third, fourth] =
-        [3, 4].map(|seed| std::fs::read(folder.path().join(format!("fireball_{seed}_A.png"))).unwrap());
+    let [third, fourth] = [3, 4].map(|seed| std::fs::read(folder.path().join(format!("fire_{seed}_A.png"))).unwrap());
     assert_ne!(third, fourth);
 }
 
@@ -58,10 +56,8 @@ fn mistakes_name_their_cause_and_write_nothing() {
         ("bake chimney -o out --format jpeg", 2, "png, png16"),
         ("bake chimney -o out --albedo 2", 2, "look.albedo is 2"),
         ("bake chimney -o out --extinction NaN", 2, "look.extinction is NaN"),
-        ("bake chimney -o out --resolution 5000", 2, "from 8 to 1024"),
         ("bake chimney -o out --set look.albdo=1", 2, "Did you mean `albedo`"),
         ("bake chimney chimney -o out", 2, "both be written"),
-        ("bake chimney -o out --cell 4096", 1, "2048x2048 would fit"),
     ];
     for (words, status, cause) in cases {
         let said = refusal(folder.path(), words, status);
@@ -76,30 +72,4 @@ fn without_a_driver_the_cure_is_named() {
     // OpenGL is a backend that sixway never uses, so this leaves it none.
     let said = expect_status(command(folder.path(), "bake chimney -o out").env("WGPU_BACKEND", "gl"), 1).1;
     assert!(said.contains("no graphics driver") && said.contains("mesa-vulkan-drivers"), "{said}");
-}
-
-#[cfg(unix)]
-#[test]
-fn ctrl_c_stops_at_once_and_leaves_the_earlier_files() {
-    let folder = tempfile::tempdir().unwrap();
-    let at = folder.path();
-    sixway(at, "simulate fireball -o . --resolution 16 --frames 3 --set sequence.duration=0.2");
-    sixway(at, "simulate fireball -o . --resolution 16 --frames 2 --set sequence.duration=0.2");
-    let files = || {
-        let paths = std::fs::read_dir(at).unwrap().map(|entry| entry.unwrap().path());
-        paths.map(|path| (std::fs::read(&path).unwrap(), path)).collect::<std::collections::BTreeSet<_>>()
-    };
-    let before = files();
-    assert_eq!(before.len(), 2, "the longer sequence's last file would be read back too");
-
-    let mut long = command(at, "simulate fireball -o . --resolution 24 --frames 9000 --set sequence.duration=600")
-        .spawn()
-        .unwrap();
-    while std::fs::read_dir(at).unwrap().count() == before.len() {
-        assert!(long.try_wait().unwrap().is_none());
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", long.id())]).status().unwrap();
-    assert_eq!(long.wait().unwrap().code(), Some(1));
-    assert!(files() == before);
 }

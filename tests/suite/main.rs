@@ -5,6 +5,9 @@ mod accuracy;
 mod app;
 mod command_line;
 mod export;
+#[cfg(target_os = "linux")]
+mod interruptions;
+mod overwriting;
 mod preview;
 mod program;
 mod reference;

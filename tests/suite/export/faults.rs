@@ -47,33 +47,8 @@ fn a_file_that_cannot_be_replaced_is_named_and_nothing_changes() {
     let mut permissions = fs::metadata(folder.path().join("x_B.png")).unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(folder.path().join("x_B.png"), permissions).unwrap();
-    assert!(refusal(folder.path(), "").contains("x_B.png is read-only"));
+    assert!(refusal(folder.path(), "").contains("x_B.png: it is read-only"));
     assert_eq!(contents(folder.path()), before);
-}
-
-/// A limit on the size of files stands in for a full disk. With its signal left alone, it kills in mid-write.
-#[cfg(unix)]
-#[test]
-fn a_full_disk_or_a_kill_in_mid_write_loses_nothing() {
-    let (source, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    let manifest = super::export(&cells((4, 4), 32, false, &fireball), None, "", source.path());
-    write(&take(0), &preset("format: Tga"), folder.path(), "x").unwrap();
-    let before = contents(folder.path());
-    for (signal, status) in [("trap '' XFSZ", Some(1)), ("ulimit -c 0", None)] {
-        let script = format!(r#"{signal}; ulimit -f 32; exec "$0" repack "$1" -o "$2" --format tga"#);
-        let mut shell = std::process::Command::new("sh");
-        let output = shell
-            .args(["-c", &script, env!("CARGO_BIN_EXE_sixway")])
-            .args([&manifest, folder.path()])
-            .output()
-            .unwrap();
-        assert_eq!(output.status.code(), status, "{}", String::from_utf8_lossy(&output.stderr));
-        let mut after = contents(folder.path());
-        if status.is_none() {
-            after.retain(|name, _| !name.starts_with(".sixway-"));
-        }
-        assert_eq!(after, before);
-    }
 }
 
 #[test]

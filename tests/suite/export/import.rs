@@ -85,6 +85,9 @@ fn repack_changes_the_layout_without_loss_and_can_change_alpha_and_add_motion() 
     // In codes on screen. The fire is encoded anew, and its hue can only follow its place on the new ramp.
     assert!(after < before + 1.0, "{before} and {after}");
     expect_status(&mut command(folder.path(), "repack x.json -o other --grid 2x2"), 2);
+    expect_status(&mut command(folder.path(), "repack x.json -o other --set look.albedo=1"), 2);
+    std::fs::write(folder.path().join("x.sixway.ron"), "(material: (colour: (0.1, 0.2, 0.3)))").unwrap();
+    assert!(sixway(folder.path(), "repack x.json -o tinted").contains("0.1, 0.2, 0.3"), "the material is kept");
 
     sixway(folder.path(), "repack x_B.png -o guessed --from fps=12 --from-alpha premultiplied");
     let guessed = read_json(&folder.path().join("guessed/x.json"));

@@ -1,6 +1,6 @@
 //! Exported files, judged as an engine would play them.
 
-mod effects;
+pub mod effects;
 mod engines;
 mod faults;
 mod formats;
@@ -9,7 +9,6 @@ mod light;
 mod motion;
 mod player;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -18,6 +17,8 @@ use sixway::export::{self, Destination, Exported};
 use sixway::flipbook::{Cells, Flipbook, Motion};
 use sixway::gpu::Gpu;
 use sixway::preset::Preset;
+
+use crate::program::contents;
 
 fn gpu() -> &'static Gpu {
     static GPU: std::sync::LazyLock<Gpu> = std::sync::LazyLock::new(|| Gpu::open().unwrap());
@@ -42,13 +43,7 @@ fn write(flipbook: &Flipbook, preset: &Preset, folder: &Path, stem: &str) -> Res
 }
 
 /// Packs and exports under the stem `x`, and gives the manifest's path.
-fn export(cells: &Cells, motion: Option<&Motion>, settings: &str, folder: &Path) -> PathBuf {
+pub fn export(cells: &Cells, motion: Option<&Motion>, settings: &str, folder: &Path) -> PathBuf {
     let preset = preset(settings);
     write(&pack(cells, motion, &preset), &preset, folder, "x").unwrap().manifest
-}
-
-/// Every file in a folder, hidden ones too.
-fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
-    files.map(|path| (path.file_name().unwrap().to_str().unwrap().to_owned(), std::fs::read(path).unwrap())).collect()
 }
