@@ -8,6 +8,13 @@ use super::Gpu;
 /// The one format that every backend can both write from a kernel and filter.
 pub const HALF4: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
+/// Working memory that a software adapter may take from the system, in bytes.
+const SOFTWARE_MEMORY: u64 = 6 << 30;
+/// What any card is taken to hold without being asked.
+const LEAST_CARD_MEMORY: u64 = 2 << 30;
+/// The largest buffer that every backend allows.
+const PROBE_BYTES: u64 = 256 << 20;
+
 /// Anything that a shader variable can be bound to.
 pub trait Bind {
     fn resource(&self) -> wgpu::BindingResource<'_>;
@@ -139,6 +146,23 @@ impl Gpu {
             usage,
             mapped_at_creation: false,
         })
+    }
+
+    /// How many of `wanted` bytes the device can give now. No backend tells, so it asks for them and hands them back.
+    pub fn room(&self, wanted: u64) -> u64 {
+        if self.is_software() {
+            return wanted.min(SOFTWARE_MEMORY);
+        }
+        if wanted <= LEAST_CARD_MEMORY {
+            return wanted;
+        }
+        let piece = |_| {
+            let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+            let buffer = self.raw_buffer("probe", PROBE_BYTES, wgpu::BufferUsages::STORAGE);
+            pollster::block_on(scope.pop()).is_none().then_some(buffer)
+        };
+        let granted: Vec<_> = (0..wanted.div_ceil(PROBE_BYTES)).map_while(piece).collect();
+        wanted.min(granted.len() as u64 * PROBE_BYTES)
     }
 
     /// The most bytes that one storage buffer can show to a kernel.

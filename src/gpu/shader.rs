@@ -64,6 +64,14 @@ mod tests {
         for name in super::names() {
             let super::Shader { module, info } = super::load(&name).unwrap_or_else(|error| panic!("{error}"));
             entry_points += module.entry_points.len();
+            for (index, entry) in module.entry_points.iter().enumerate() {
+                let uniforms = module.global_variables.iter().filter(|(handle, variable)| {
+                    variable.space == naga::AddressSpace::Uniform && !info.get_entry_point(index)[*handle].is_empty()
+                });
+                // With more in one kernel, the lavapipe of Mesa 22.3 corrupts its heap.
+                let fits = entry.stage != naga::ShaderStage::Compute || uniforms.count() <= 3;
+                assert!(fits, "{name}:{} uses more than three uniforms", entry.name);
+            }
             hlsl::Writer::new(String::new(), &hlsl::Options::default(), &hlsl::PipelineOptions::default())
                 .write(&module, &info, None)
                 .unwrap_or_else(|error| panic!("{name} as HLSL: {error}"));

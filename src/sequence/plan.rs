@@ -105,7 +105,10 @@ impl Plan {
             ending: if share > 0.0 { (1.0 - (count - 1 - index) as f32 / ending_cells).max(0.0) } else { 0.0 },
         };
         let recipes = times.iter().enumerate().map(recipe).collect();
-        Self { grid, duration, moments, recipes, times: times.iter().map(|time| time - times[0]).collect() }
+        // Cells that all show one moment, as those of a lone file do, still play one after another.
+        let is_still = times.first() == times.last();
+        let shown = |(index, time)| if is_still { index as f32 / count as f32 * duration } else { time - times[0] };
+        Self { grid, duration, moments, recipes, times: times.iter().enumerate().map(shown).collect() }
     }
 }
 

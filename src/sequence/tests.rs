@@ -16,6 +16,8 @@ fn position(plan: &Plan, take: Take) -> f32 {
 fn files_get_a_cell_each_up_to_64() {
     let plan = |count| Plan::new(&Sequence::default(), None, Supply::Files { count, rate: 25.0 });
     assert_eq!((plan(1).grid, plan(1).moments), (UVec2::ONE, vec![0.0]));
+    let repeated = Plan::new(&Sequence::default(), Some(UVec2::splat(2)), Supply::Files { count: 1, rate: 2.0 });
+    assert_eq!(repeated.times, [0.0, 0.125, 0.25, 0.375]);
     let seven = plan(7);
     assert_eq!(seven.grid, UVec2::new(4, 2));
     assert!(

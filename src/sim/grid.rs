@@ -10,8 +10,6 @@ use crate::volume::Lattice;
 
 /// The fewest velocity cells along any side.
 const LEAST_CELLS: u32 = 4;
-/// Working memory that a software adapter may take from the system, in bytes.
-const SOFTWARE_MEMORY: u64 = 6 << 30;
 
 #[derive(Clone, Copy)]
 pub struct Grid {
@@ -58,10 +56,9 @@ impl Grid {
     pub fn check_fits(&self, gpu: &Gpu, largest_buffer_per_cell: u64, per_cell: u64, per_voxel: u64) -> Result<()> {
         let (cells, voxels) =
             ((self.cells.size + 1).as_u64vec3().element_product(), self.voxels.size.as_u64vec3().element_product());
-        let mut excess = (cells * largest_buffer_per_cell) as f64 / gpu.largest_buffer() as f64;
-        if gpu.is_software() {
-            excess = excess.max((cells * per_cell + voxels * per_voxel) as f64 / SOFTWARE_MEMORY as f64);
-        }
+        let needed = cells * per_cell + voxels * per_voxel;
+        let excess = ((cells * largest_buffer_per_cell) as f64 / gpu.largest_buffer() as f64)
+            .max(needed as f64 / gpu.room(needed) as f64);
         let resolution = self.voxels.size.max_element();
         let fitting = (f64::from(resolution) / excess.cbrt()) as u32 / 8 * 8;
         ensure!(
