@@ -57,7 +57,6 @@ pub const SPIRAL: &str = "\u{e9fa}";
 pub const SQUARES_FOUR: &str = "\u{e464}";
 pub const SQUARE_HALF: &str = "\u{e462}";
 pub const SUN: &str = "\u{e472}";
-pub const SUN_HORIZON: &str = "\u{e5b6}";
 pub const TORNADO: &str = "\u{e88c}";
 pub const TRASH: &str = "\u{e4a6}";
 pub const WALL: &str = "\u{e688}";

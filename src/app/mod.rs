@@ -138,7 +138,7 @@ impl App {
             desk: Desk::new(Document::new(builtin::load(FIRST_PRESET)?, FIRST_PRESET.into(), None)),
             autosave: autosave::Autosave::start(&home.autosaves()),
             home,
-            preview: preview::Preview::new(worker::Worker::start(ctx.clone(), open_gpu)),
+            preview: preview::Preview::new(worker::Worker::start(ctx.clone(), gpu.clone(), open_gpu)),
             clock: Default::default(),
             outliner: Default::default(),
             inspector: Default::default(),
@@ -278,8 +278,7 @@ impl eframe::App for App {
             self.desk.notices.check(outcome);
         }
         if self.gpu.check().is_err() {
-            // `run` opens a new window, which finds the autosave.
-            _ = self.autosave.follow(&self.desk.document);
+            // `run` opens a new window for the same document.
             ctx.send_viewport_cmd(ViewportCommand::Close);
         } else if ctx.input(|input| input.viewport().close_requested())
             && !self.may_close
@@ -304,9 +303,5 @@ impl eframe::App for App {
         self.lay_out(ui);
         self.act(ctx);
         self.mind_the_window(ctx);
-    }
-
-    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
-        theme::PANEL.to_normalized_gamma_f32()
     }
 }

@@ -14,7 +14,7 @@ use super::{Desk, Freshness};
 use crate::cancel::Cancel;
 use crate::cell::Window;
 use crate::pipeline::Phase;
-use crate::stage::Prepared;
+use crate::stage::Sheets;
 use crate::warning::Warning;
 
 pub struct Activity {
@@ -132,7 +132,9 @@ impl Preview {
                 Report::Volume(order, VolumePicture { image, bounds, window }) if order >= self.first_order => {
                     self.volume = Some(Volume { texture: texture(image), bounds, window });
                 }
-                Report::Compared(images, error) => self.comparison = Some((images.map(texture), error)),
+                Report::Compared(order, images, error) if order >= self.first_order => {
+                    self.comparison = Some((images.map(texture), error));
+                }
                 Report::Thumbnail(key, frames) => {
                     self.thumbnails.insert(key, frames.unwrap_or_default().into_iter().map(texture).collect());
                 }
@@ -141,7 +143,11 @@ impl Preview {
                     self.activity = None;
                     desk.notices.error(&error, Some(Command::Retry));
                 }
-                Report::Simulated(..) | Report::Volume(..) | Report::Shown(_) | Report::Failed(..) => {}
+                Report::Simulated(..)
+                | Report::Volume(..)
+                | Report::Compared(..)
+                | Report::Shown(_)
+                | Report::Failed(..) => {}
             }
         }
         written
@@ -194,7 +200,7 @@ impl Preview {
     }
 
     /// What the stage should show, and the frame of it.
-    pub fn sprite(&self, clock: &Clock) -> Option<(Arc<Prepared>, f32)> {
+    pub fn sprite(&self, clock: &Clock) -> Option<(Arc<Sheets>, f32)> {
         let fits = |still: &&Shown| {
             if clock.playing {
                 self.holds_playback()
@@ -203,9 +209,9 @@ impl Preview {
             }
         };
         match self.still.as_ref().filter(fits) {
-            Some(still) => Some((Arc::clone(&still.prepared), 0.0)),
+            Some(still) => Some((Arc::clone(&still.sheets), 0.0)),
             None => {
-                self.flipbook.as_ref().map(|shown| (Arc::clone(&shown.prepared), shown.schedule.frame_at(clock.time)))
+                self.flipbook.as_ref().map(|shown| (Arc::clone(&shown.sheets), shown.schedule.frame_at(clock.time)))
             }
         }
     }

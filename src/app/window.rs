@@ -8,7 +8,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use eframe::egui_wgpu::{WgpuSetup, WgpuSetupCreateNew};
 
-use super::{App, Startup, theme};
+use super::autosave::Autosave;
+use super::{App, Desk, Startup, theme};
 use crate::gpu::{self, Gpu, GpuError};
 
 const NAME: &str = "sixway";
@@ -22,23 +23,74 @@ pub fn run(mut file: Option<PathBuf>) -> Result<()> {
     let home = std::env::var_os(HOME_VARIABLE).map(PathBuf::from).or_else(|| eframe::storage_dir(NAME));
     let home = home.with_context(|| format!("there is no folder for settings. Set {HOME_VARIABLE} to one"))?;
     let home = crate::files::real_path(&home)?;
-    let mut losses = Vec::new();
+    let (rescued, mut reopenings) = (Cell::new(None::<Rescued>), 0);
     loop {
-        let (device, options) = (Cell::new(None), options(home.join("window.ron"))?);
         let create = Box::new(|creation: &eframe::CreationContext| {
             let startup = Startup { home: home.clone(), file: file.take(), open_gpu: Box::new(Gpu::open) };
-            let mut app = App::new(creation, startup)?;
-            losses.last().cloned().inspect(|loss: &GpuError| app.desk.notices.error(&loss.clone().into(), None));
-            device.set(Some(app.gpu.clone()));
-            Ok(Box::new(app) as Box<dyn eframe::App>)
+            Ok(Box::new(Window::open(creation, startup, &rescued)?) as Box<dyn eframe::App>)
         });
+        let options = options(home.join("window.ron"))?;
         // egui's painter panics on a lost device.
         let ended = catch_unwind(AssertUnwindSafe(|| eframe::run_native(NAME, options, create)));
-        match (device.take().and_then(|gpu| gpu.check().err()), ended) {
-            (Some(loss), _) if losses.len() < REOPENINGS => losses.push(loss),
-            (Some(loss), _) => return Err(anyhow!(loss).context("the window was closed, and your edits were kept")),
+        match (rescued.take(), ended) {
+            (Some(work), _) if reopenings < REOPENINGS => rescued.set(Some(work)),
+            (Some(work), _) => {
+                return Err(anyhow!(work.loss).context("the window was closed, and your edits were kept"));
+            }
             (None, Ok(ended)) => return ended.map_err(explain),
             (None, Err(panic)) => resume_unwind(panic),
+        }
+        reopenings += 1;
+    }
+}
+
+/// What passes from a window that has lost its device to the next.
+struct Rescued {
+    desk: Desk,
+    autosave: Autosave,
+    loss: GpuError,
+}
+
+/// Holds the app for eframe, which drops it however the window ends.
+struct Window<'a> {
+    app: Option<App>,
+    rescued: &'a Cell<Option<Rescued>>,
+}
+
+impl<'a> Window<'a> {
+    fn open(creation: &eframe::CreationContext, startup: Startup, rescued: &'a Cell<Option<Rescued>>) -> Result<Self> {
+        let mut app = App::new(creation, startup)?;
+        if let Some(Rescued { desk, autosave, loss }) = rescued.take() {
+            (app.desk, app.autosave) = (desk, autosave);
+            app.desk.notices.error(&anyhow!(loss).context("the window was opened again, with your edits"), None);
+        }
+        Ok(Self { app: Some(app), rescued })
+    }
+}
+
+impl eframe::App for Window<'_> {
+    fn logic(&mut self, ctx: &egui::Context, frame: &mut eframe::Frame) {
+        self.app.iter_mut().for_each(|app| app.logic(ctx, frame));
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
+        self.app.iter_mut().for_each(|app| app.ui(ui, frame));
+    }
+
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        theme::PANEL.to_normalized_gamma_f32()
+    }
+}
+
+impl Drop for Window<'_> {
+    fn drop(&mut self) {
+        if let Some(App { desk, mut autosave, gpu, may_close: false, .. }) = self.app.take()
+            // A loss may be reported only when the device is polled.
+&& let Err(loss) = gpu.finish()
+        {
+            // In case no window can be opened again.
+            _ = autosave.follow(&desk.document);
+            self.rescued.set(Some(Rescued { desk, autosave, loss }));
         }
     }
 }
@@ -70,5 +122,38 @@ fn explain(error: eframe::Error) -> anyhow::Error {
         other => {
             anyhow!("cannot open a window ({other}). Without a display, use the command line: see `sixway --help`")
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use egui_kittest::Harness;
+    use egui_kittest::kittest::Queryable;
+
+    use super::*;
+
+    #[test]
+    fn a_window_that_loses_its_device_hands_its_work_to_the_next() {
+        let (home, rescued) = (tempfile::tempdir().unwrap(), Cell::new(None));
+        let open = || {
+            let open_gpu = Box::new(|| Err(GpuError::Refused("no bake is needed".into())));
+            let startup = Startup { home: home.path().to_owned(), file: None, open_gpu };
+            let builder = Harness::builder().with_size([1280.0, 720.0]).wgpu_setup(wgpu_setup());
+            builder.build_eframe(|creation| Window::open(creation, startup, &rescued).unwrap())
+        };
+        let mut first = open();
+        let app = first.state_mut().app.as_mut().unwrap();
+        app.desk.document.preset.seed = 77;
+        app.gpu.device.destroy();
+        assert!(app.gpu.finish().is_err());
+        first.step();
+        let commands = &first.output().viewport_output[&egui::ViewportId::ROOT].commands;
+        assert!(commands.contains(&egui::ViewportCommand::Close));
+        drop(first);
+
+        let second = open();
+        second.get_by_label_contains("opened again");
+        let App { desk, dialog, .. } = second.state().app.as_ref().unwrap();
+        assert!(desk.document.preset.seed == 77 && desk.document.can_undo() && dialog.is_none());
     }
 }

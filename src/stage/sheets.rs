@@ -15,6 +15,8 @@ use crate::preset::export::Alpha;
 
 /// Texels between those that are summed for a frame's fire.
 const FIRE_STRIDE: usize = 3;
+/// Texels in one write. The queue is locked meanwhile, and 1 MB keeps another thread's frame waiting only briefly.
+const UPLOAD_TEXELS: u32 = 1 << 17;
 
 /// The precision and compression that the engine will hold this preset's sheets in.
 pub fn storage(preset: &Preset) -> Storage {
@@ -76,6 +78,7 @@ pub struct Sheets {
 }
 
 impl Sheets {
+    /// It submits nothing, so any thread may do it while another draws.
     pub fn upload(gpu: &Gpu, prepared: &Prepared) -> Result<Self> {
         let limit = gpu.device.limits().max_texture_dimension_2d;
         let longest = prepared.chains.iter().flatten().map(|level| level.size.max_element()).max().unwrap_or(0);
@@ -191,13 +194,17 @@ fn mipmapped(gpu: &Gpu, levels: &[Picture<Half4>]) -> Texture {
         view_formats: &[],
     });
     for (mip_level, level) in (0..).zip(levels) {
-        let bytes_per_row = Some(level.size.x * size_of::<Half4>() as u32);
-        gpu.queue.write_texture(
-            wgpu::TexelCopyTextureInfo { mip_level, ..raw.as_image_copy() },
-            bytemuck::cast_slice(&level.pixels),
-            wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() },
-            extent(level.size),
-        );
+        let (width, rows) = (level.size.x, UPLOAD_TEXELS.div_ceil(level.size.x));
+        let bytes_per_row = Some(width * size_of::<Half4>() as u32);
+        for (y, strip) in (0..).step_by(rows as usize).zip(level.pixels.chunks((width * rows) as usize)) {
+            let origin = wgpu::Origin3d { y, ..wgpu::Origin3d::ZERO };
+            gpu.queue.write_texture(
+                wgpu::TexelCopyTextureInfo { mip_level, origin, ..raw.as_image_copy() },
+                bytemuck::cast_slice(strip),
+                wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() },
+                extent(UVec2::new(width, strip.len() as u32 / width)),
+            );
+        }
     }
     Texture { view: raw.create_view(&wgpu::TextureViewDescriptor::default()), raw }
 }

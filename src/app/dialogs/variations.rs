@@ -64,7 +64,7 @@ impl Variations {
             }
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                 ui.label(theme::dim(
-                    "Click a take to use it. These are drafts: the large shapes stay, and detail is added.",
+                    "Click a take to use it. These are coarse drafts, so the full bake will differ in its detail.",
                 ));
             });
         });

@@ -16,6 +16,8 @@ use crate::preset::schema::{Field, Info, LIST_LIMIT, List, Value, View};
 const SLOT: f32 = 18.0;
 /// Fewer lesser fields than this are not worth folding away.
 const FOLD_FROM: usize = 4;
+/// Nor is anything in a section of up to this many fields and groups.
+const SHORT_SECTION: usize = 6;
 
 /// A field that the user was sent to.
 #[derive(Clone)]
@@ -68,7 +70,8 @@ impl Form<'_> {
                 self.field(ui, &join(path, info.name), &title(info.name), &info, value, true);
             }
         };
-        let folds = !main.is_empty() && lesser.len() >= FOLD_FROM;
+        let folds =
+            !main.is_empty() && lesser.len() >= FOLD_FROM && main.len() + lesser.len() + groups.len() > SHORT_SECTION;
         show(ui, main);
         let sought = lesser.iter().any(|field| self.seeks(&join(path, field.info.name)));
         if !folds || more(ui, Id::unique(("more", path)), lesser.len(), sought) {
@@ -90,6 +93,11 @@ impl Form<'_> {
             }
             View::Section(_) => self.group(ui, path, name, info, |ui| self.section(ui, path, value)),
             View::List(list) => self.group(ui, path, name, info, |ui| self.list(ui, path, info, list)),
+            View::Text(text) if path == "description" => {
+                let editor = egui::TextEdit::multiline(text).desired_rows(2).margin(vec2(7.0, 4.0)).hint_text(name);
+                let response = ui.add(editor.desired_width(ui.available_width() - SLOT));
+                tag(&response.accessible_name(name).on_hover_text(info.help), path);
+            }
             _ => {
                 self.row(ui, path, name, info, value, resets);
                 self.below_row(ui, path, name, info, value);
@@ -150,7 +158,7 @@ impl Form<'_> {
         let default = (info.default)();
         ui.interact(label, ui.scope_id().with("label"), Sense::hover())
             .on_hover_ui(|ui| explain(ui, name, info, value));
-        if resets && !is_kind(info) && info.name != "description" && differs(value, &default) {
+        if resets && !is_kind(info) && differs(value, &default) {
             let place = rect.with_min_x(divide - SLOT).with_max_x(divide - 2.0);
             let colour = if ui.rect_contains_pointer(rect) { theme::DIM } else { theme::LEVEL };
             let (id, name) = (ui.scope_id().with("reset"), format!("Reset {name}"));
@@ -254,6 +262,9 @@ fn explain(ui: &mut Ui, name: &str, info: &Info, value: &mut dyn Value) {
         let (low, high) = info.usual.unwrap_or(info.range);
         let lead = if info.usual.is_some() { "Usually" } else { "From" };
         ui.label(theme::dim(format!("{lead} {} to {} {}", significant(low, 3), significant(high, 3), info.unit)));
+        if info.unit == "cards" {
+            ui.label(theme::dim("One card is the longer side of the sprite."));
+        }
     }
 }
 

@@ -25,7 +25,7 @@ const ESSENTIALS: [(&str, &[(&str, &str)]); 5] = [
     ("Timing", &[("sequence.duration", "Duration"), ("sequence.looping", "Loop")]),
     ("Look", &[("look.extinction", "Extinction"), ("material.colour", "Colour"), ("material.emission", "Emission")]),
     ("Flipbook", &[("flipbook.grid", "Grid"), ("flipbook.cell", "Cell"), ("flipbook.motion", "Motion vectors")]),
-    ("Gallery", &[("description", "Description")]),
+    ("Description", &[("description", "Description")]),
 ];
 const MATCH_LIMIT: usize = 40;
 

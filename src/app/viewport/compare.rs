@@ -27,20 +27,26 @@ impl CompareView {
         sight.preview.compare(CompareOrder { cell: sight.clock.cell(), towards_sun });
         let Some((textures, error)) = sight.preview.comparison() else { return false };
         let (rect, painter, size) = (response.rect, ui.painter_at(response.rect), textures[0].resolution_vec2());
-        let whole = fit(rect.shrink2(vec2(20.0, 56.0)), size * vec2(if self.side_by_side { 2.0 } else { 1.0 }, 1.0));
+        let space = Rect::from_min_max(rect.min + vec2(20.0, 74.0), rect.max - vec2(20.0, 20.0));
+        let whole = fit(space, size * vec2(if self.side_by_side { 2.0 } else { 1.0 }, 1.0));
         if let Some(pointer) = held_at(response).filter(|_| !self.side_by_side) {
             self.wipe = egui::remap_clamp(pointer.x, whole.x_range(), 0.0..=1.0);
         }
         let split = egui::lerp(whole.x_range(), if self.side_by_side { 0.5 } else { self.wipe });
         let halves: [Rect; 2] = whole.split_left_right_at_x(split).into();
-        let labels = [("Six-way sprite", Align2::LEFT_TOP), ("Path-traced volume", Align2::RIGHT_TOP)];
-        for ((texture, half), (label, align)) in textures.iter().zip(halves).zip(labels) {
-            let painter = painter.with_clip_rect(half);
-            painter.image(texture.id(), if self.side_by_side { half } else { whole }, WHOLE_TEXTURE, Color32::WHITE);
-            painter.text(align.pos_in_rect(&whole.shrink(10.0)), align, label, theme::font(12.0), theme::DIM);
+        let labels =
+            [("Six-way sprite", Align2::RIGHT_BOTTOM, -10.0), ("Path-traced volume", Align2::LEFT_BOTTOM, 10.0)];
+        for ((texture, half), (label, align, offset)) in textures.iter().zip(halves).zip(labels) {
+            let place = if self.side_by_side { half } else { whole };
+            painter.with_clip_rect(half).image(texture.id(), place, WHOLE_TEXTURE, Color32::WHITE);
+            painter.text(pos2(split + offset, whole.top() - 5.0), align, label, theme::font(12.0), theme::DIM);
         }
         painter.rect_stroke(whole, 0, (1.0, theme::FIELD), egui::StrokeKind::Outside);
-        painter.vline(split, whole.y_range(), (1.0, if self.side_by_side { theme::FIELD } else { theme::ACCENT }));
+        painter.vline(
+            split,
+            whole.top() - 20.0..=whole.bottom(),
+            (1.0, if self.side_by_side { theme::FIELD } else { theme::ACCENT }),
+        );
         if !self.side_by_side {
             let knob = pos2(split, whole.bottom() - 24.0);
             painter.circle(knob, 11.0, theme::VEIL, (1.0, theme::ACCENT));

@@ -1,10 +1,11 @@
 //! The flipbook on the lighting stage. It is drawn on the window's own device, and only when something has changed.
 
 use std::sync::{Arc, Weak};
+use std::thread::JoinHandle;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use eframe::egui_wgpu::RenderState;
-use egui::{Color32, Popup, Response, TextureId, Ui};
+use egui::{Color32, Response, TextureId, Ui};
 use glam::UVec2;
 
 use super::camera::Lens;
@@ -16,7 +17,7 @@ use crate::app::{Desk, icon};
 use crate::gpu::Gpu;
 use crate::preset::material::Material;
 use crate::preset::stage::{EffectKind, Orbit, Stage};
-use crate::stage::{Moment, Prepared, Renderer, Sheets, is_animated, rigs};
+use crate::stage::{Moment, Renderer, Sheets, is_animated, rigs};
 
 /// Pixels drawn in one frame of play without a GPU.
 const SOFTWARE_PIXELS: f32 = 2.5e5;
@@ -34,26 +35,34 @@ struct Shot {
 pub struct StageView {
     gpu: Gpu,
     state: RenderState,
+    /// The renderer's shaders are compiled while the first sheets are baked.
+    starting: Option<JoinHandle<Result<Renderer>>>,
     renderer: Option<Renderer>,
-    sheets: Option<(Weak<Prepared>, Sheets)>,
     texture: Option<TextureId>,
-    drawn: Option<Shot>,
+    drawn: Option<(Weak<Sheets>, Shot)>,
+    rigs: Vec<(&'static str, String, Stage)>,
     /// The preset's camera, and where the user has taken it. Looking around is no edit.
     camera: Option<(Orbit, Orbit)>,
 }
 
 impl StageView {
     pub fn new(gpu: Gpu, state: RenderState) -> Self {
-        Self { gpu, state, renderer: None, sheets: None, texture: None, drawn: None, camera: None }
+        let starting = Some(std::thread::spawn({
+            let gpu = gpu.clone();
+            move || Renderer::new(&gpu)
+        }));
+        let rig = |name| rigs::load(name).ok().map(|(description, stage)| (name, description, stage));
+        let rigs = rigs::NAMES.into_iter().filter_map(rig).collect();
+        Self { gpu, state, starting, renderer: None, texture: None, drawn: None, rigs, camera: None }
     }
 
     pub fn reset(&mut self) {
-        (self.camera, self.sheets, self.drawn) = (None, None, None);
+        (self.camera, self.drawn) = (None, None);
     }
 
     /// Returns whether there is a picture.
     pub fn show(&mut self, ui: &mut Ui, response: &Response, handling: &mut Handling, sight: &mut Sight) -> bool {
-        let Some((prepared, frame)) = sight.preview.sprite(sight.clock) else { return false };
+        let Some((sheets, frame)) = sight.preview.sprite(sight.clock) else { return false };
         let (rect, time) = (response.rect, sight.clock.elapsed);
         let home = sight.desk.document.preset.stage.camera.clone();
         let mut orbit = self.camera.take().filter(|(from, _)| *from == home).map_or(home.clone(), |(_, orbit)| orbit);
@@ -69,7 +78,7 @@ impl StageView {
             seconds: if is_animated(&preset.stage) { time } else { 0.0 },
             pixels: pixels_within(rect.size() * ui.pixels_per_point(), most),
         };
-        let outcome = self.draw(&prepared, shot);
+        let outcome = self.draw(&sheets, shot);
         sight.desk.notices.check(outcome);
         if let Some(texture) = self.texture {
             ui.painter().image(texture, rect, WHOLE_TEXTURE, Color32::WHITE);
@@ -86,29 +95,23 @@ impl StageView {
                 }
             });
         });
-        float(ui, rect, corner::TOP_RIGHT, |ui| toolbar(ui, sight.desk));
+        float(ui, rect, corner::TOP_RIGHT, |ui| effect_switch(ui, &mut sight.desk.document.preset.stage));
+        float(ui, rect, corner::BOTTOM_LEFT, |ui| self.rig_buttons(ui, sight.desk));
         self.camera = Some((home, orbit));
         true
     }
 
     /// A shot that fails is not tried again, so its error shows once.
-    fn draw(&mut self, prepared: &Arc<Prepared>, shot: Shot) -> Result<()> {
-        let source = Arc::downgrade(prepared);
-        let (_, sheets) = match self.sheets.take().filter(|(uploaded, _)| uploaded.ptr_eq(&source)) {
-            Some(kept) => self.sheets.insert(kept),
-            None => {
-                self.drawn = None;
-                self.sheets.insert((source, Sheets::upload(&self.gpu, prepared)?))
-            }
-        };
-        if self.drawn.as_ref() == Some(&shot) {
+    fn draw(&mut self, sheets: &Arc<Sheets>, shot: Shot) -> Result<()> {
+        let source = Arc::downgrade(sheets);
+        if self.drawn.as_ref().is_some_and(|drawn| drawn.0.ptr_eq(&source) && drawn.1 == shot) {
             return Ok(());
         }
-        let Shot { stage, material, frame, seconds, pixels } = self.drawn.insert(shot);
-        let renderer = match &mut self.renderer {
-            Some(renderer) => renderer,
-            none => none.insert(Renderer::new(&self.gpu)?),
-        };
+        let (_, Shot { stage, material, frame, seconds, pixels }) = self.drawn.insert((source, shot));
+        if let Some(Ok(started)) = self.starting.take().map(JoinHandle::join) {
+            self.renderer = Some(started?);
+        }
+        let renderer = self.renderer.as_mut().context("the stage could not be started. Update the graphics driver")?;
         let picture = renderer.render(sheets, stage, material, Moment { frame: *frame, seconds: *seconds }, *pixels)?;
         let (mut painter, device, smooth) = (self.state.renderer.write(), &self.state.device, wgpu::FilterMode::Linear);
         match self.texture {
@@ -117,19 +120,20 @@ impl StageView {
         }
         Ok(())
     }
-}
 
-fn toolbar(ui: &mut Ui, desk: &mut Desk) {
-    let stage = &mut desk.document.preset.stage;
-    Popup::menu(&tab(ui, icon::SUN_HORIZON, "Lighting", false)).show(|ui| {
-        ui.set_min_width(130.0);
-        for name in rigs::NAMES {
-            let describe = |ui: &mut Ui| _ = rigs::load(name).map(|(description, _)| ui.label(description));
-            if ui.button(title(name)).on_hover_ui(describe).clicked() {
+    /// A rig counts as the present one for as long as its surroundings stand, wherever its lights have been dragged.
+    fn rig_buttons(&self, ui: &mut Ui, desk: &mut Desk) {
+        let stage = &mut desk.document.preset.stage;
+        for (name, description, rig) in &self.rigs {
+            let is_present = (&stage.background, &stage.ambient) == (&rig.background, &rig.ambient);
+            if tab(ui, "", &title(name), is_present).on_hover_text(description).clicked() {
                 desk.notices.check(rigs::apply(name, stage));
             }
         }
-    });
+    }
+}
+
+fn effect_switch(ui: &mut Ui, stage: &mut Stage) {
     let many = matches!(stage.effect.kind, EffectKind::Particles(_));
     if tab(ui, icon::CIRCLES_THREE, "Particles", many).on_hover_text("Play it on a stream of cards.").clicked() {
         stage.effect.kind = if many { EffectKind::default() } else { EffectKind::Particles(Default::default()) };

@@ -24,12 +24,12 @@ pub struct VolumeView {
 
 /// The low and high corner of the source's box, in metres.
 fn bounds(sight: &Sight) -> (Vec3, Vec3) {
-    let size = match &sight.desk.document.preset.source {
-        Source::Simulation(simulation) => simulation.size,
-        Source::Noise(noise) => noise.size,
+    let (size, shift) = match &sight.desk.document.preset.source {
+        Source::Simulation(simulation) => (simulation.size, simulation.shift),
+        Source::Noise(noise) => (noise.size, Vec3::ZERO),
         Source::Vdb(_) => return sight.preview.volume().map_or((-Vec3::ONE, Vec3::ONE), |volume| volume.bounds),
     };
-    (size * Vec3::new(-0.5, 0.0, -0.5), size * Vec3::new(0.5, 1.0, 0.5))
+    (shift + size * Vec3::new(-0.5, 0.0, -0.5), shift + size * Vec3::new(0.5, 1.0, 0.5))
 }
 
 fn home(sight: &Sight) -> Orbit {

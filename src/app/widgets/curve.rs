@@ -74,7 +74,9 @@ impl CurveEditor<'_> {
             window.extend_with_y(curve.at(0.0));
             keys(curve).iter().for_each(|key| window.extend_with(pos2(key.0, key.1)));
         }
-        window.max.y = window.max.y.max(window.min.y + least.min(100.0));
+        // Room above the highest key, to drag it into.
+        let roomy = (window.max.y + 0.2 * window.height()).min(self.info.range.1 as f32);
+        window.max.y = roomy.max(window.min.y + least.min(100.0));
         window
     }
 

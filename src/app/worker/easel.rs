@@ -84,7 +84,7 @@ impl Easel {
         let truth = self.baker.true_view(frame, shot, sun)?.wait()?;
         // An empty cell has no error to speak of.
         let error = stage::relative_error(&sprite, &truth).unwrap_or(0.0);
-        Ok(Report::Compared([image(&sprite), image(&truth)], error))
+        Ok(Report::Compared(shown.order, [image(&sprite), image(&truth)], error))
     }
 }
 

@@ -7,6 +7,7 @@ mod easel;
 mod line;
 mod relay;
 mod shift;
+mod shown;
 mod thumbnail;
 
 use std::collections::VecDeque;
@@ -20,19 +21,17 @@ use anyhow::Result;
 use egui::ColorImage;
 use glam::{UVec2, Vec3};
 
-use super::clock::Schedule;
 use super::opened::OpenedSheets;
 use crate::cancel::Cancel;
 use crate::cell::Window;
 use crate::export::{Destination, Exported};
-use crate::flipbook::Flipbook;
+
 use crate::gpu::{Gpu, GpuError, lock};
 use crate::pipeline::Phase;
 use crate::preset::Preset;
 use crate::preset::stage::Orbit;
-use crate::stage::Prepared;
-use crate::warning::Warning;
 pub use change::same_sheets;
+pub use shown::{Automatic, Grade, Shown};
 
 /// Opens the worker's device: at the start, and again after it is lost.
 pub type OpenGpu = Box<dyn Fn() -> Result<Gpu, GpuError> + Send>;
@@ -89,31 +88,6 @@ pub struct ThumbnailOrder {
     pub file: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Grade {
-    /// This one cell.
-    Still(usize),
-    /// All cells, from a coarser source.
-    Draft,
-    Final,
-}
-
-/// What the settings that may be left automatic have come to: each one's path, and its value as RON.
-pub type Automatic = [(&'static str, String)];
-
-/// A flipbook, ready for the stage.
-#[derive(Clone)]
-pub struct Shown {
-    pub order: u64,
-    pub grade: Grade,
-    pub flipbook: Arc<Flipbook>,
-    pub prepared: Arc<Prepared>,
-    pub schedule: Schedule,
-    pub warnings: Vec<Warning>,
-    /// Empty but for a final bake.
-    pub automatic: Box<Automatic>,
-}
-
 pub struct VolumePicture {
     pub image: ColorImage,
     /// The low and high corner of the volume's box.
@@ -142,7 +116,7 @@ pub enum Report {
     Shown(Shown),
     Volume(u64, VolumePicture),
     /// The sprite, the true picture, and the sprite's relative error.
-    Compared([ColorImage; 2], f32),
+    Compared(u64, [ColorImage; 2], f32),
     Thumbnail(u64, Result<Vec<ColorImage>>),
     Written(Result<Written>),
     Failed(u64, anyhow::Error),
@@ -204,6 +178,8 @@ struct Post {
     inbox: Arc<(Mutex<Inbox>, Condvar)>,
     reports: Sender<Report>,
     ctx: egui::Context,
+    /// Sheets are uploaded to it. Nothing may be submitted to it from here: that would fail a resize of the window.
+    window: Gpu,
 }
 
 impl Post {
@@ -226,9 +202,9 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(ctx: egui::Context, open: OpenGpu) -> Self {
+    pub fn start(ctx: egui::Context, window: Gpu, open: OpenGpu) -> Self {
         let (inbox, (sender, reports)) = (Arc::default(), channel());
-        let post = Post { inbox: Arc::clone(&inbox), reports: sender, ctx };
+        let post = Post { inbox: Arc::clone(&inbox), reports: sender, ctx, window };
         Self { inbox, reports, thread: Some(std::thread::spawn(move || shift::work(&post, &open))) }
     }
 

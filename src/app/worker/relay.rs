@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use super::easel::Easel;
 use super::line::Line;
-use super::shift::shown;
-use super::{Grade, Order, Post, Report, Task};
+
+use super::{Grade, Order, Post, Report, Shown, Task};
 use crate::pipeline::{Event, still};
 use crate::preset::Preset;
 use crate::sequence::Layout;
@@ -71,13 +71,8 @@ impl<'a> Relay<'a> {
             (Event::Frame { frame, .. }, ..) if self.streams => self.easel.subject = Some((frame.clone(), None)),
             (Event::Cell { index, cell }, Some(layout), ..) if self.streams => {
                 let flipbook = Arc::new(still::of(cell.clone(), layout, preset)?);
-                self.post.send(Report::Shown(shown(
-                    self.order,
-                    Grade::Still(index),
-                    preset,
-                    flipbook,
-                    &Default::default(),
-                )?));
+                let shown = Shown::new(self.post, self.order, Grade::Still(index), flipbook, &Default::default())?;
+                self.post.send(Report::Shown(shown));
                 return Ok(true);
             }
             _ if !due => return Ok(false),

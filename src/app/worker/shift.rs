@@ -10,14 +10,13 @@ use super::change::same_cells;
 use super::easel::Easel;
 use super::line::{Line, draft_of};
 use super::relay::Relay;
+use super::shown::automatic;
 use super::*;
-use crate::app::widgets::number::significant;
-use crate::bake::Shot;
+
 use crate::cancel::Cancelled;
 use crate::export;
-use crate::pipeline::{Baked, Event, Watcher};
-use crate::preset::schema::Ron;
-use crate::stage::{self, Renderer};
+use crate::pipeline::{Event, Watcher};
+use crate::stage::Renderer;
 
 enum Job {
     Picture(Task),
@@ -139,9 +138,10 @@ impl Bench {
 
     fn picture(&mut self, task: Task, agenda: &mut Agenda, post: &Post, cancel: &Cancel) -> Result<()> {
         let Some(order @ Order { preset, .. }) = &agenda.order else { return Ok(()) };
+        let ready = |grade, flipbook| Shown::new(post, order, grade, flipbook, cancel);
         if let Some(sheets) = &order.sheets {
             agenda.finished = None;
-            post.send(Report::Shown(shown(order, Grade::Final, preset, Arc::new(sheets.load()?), cancel)?));
+            post.send(Report::Shown(ready(Grade::Final, Arc::new(sheets.load()?))?));
             return Ok(());
         }
         let draft = draft_of(&self.gpu, preset);
@@ -155,8 +155,7 @@ impl Bench {
                 self.full.pipeline.prepare(preset);
                 let baked = self.full.run(preset, cancel, &mut |event| relay.hear(event))?;
                 let automatic = automatic(&baked, self.full.cell(preset, order.cell)?.map(|(_, shot)| shot));
-                let picture = shown(order, Grade::Final, preset, baked.flipbook, cancel)?;
-                let picture = Shown { warnings: baked.warnings, automatic, ..picture };
+                let picture = Shown { warnings: baked.warnings, automatic, ..ready(Grade::Final, baked.flipbook)? };
                 agenda.finished = Some((preset.clone(), picture.clone()));
                 post.send(Report::Shown(picture));
             }
@@ -166,7 +165,7 @@ impl Bench {
                 self.draft.pipeline.first_cell = order.cell;
                 self.draft.pipeline.prepare(draft);
                 let baked = self.draft.run(draft, cancel, &mut |event| relay.hear(event))?;
-                post.send(Report::Shown(shown(order, Grade::Draft, draft, baked.flipbook, cancel)?));
+                post.send(Report::Shown(ready(Grade::Draft, baked.flipbook)?));
                 agenda.played = order.number;
             }
             (Task::Still, _) => {
@@ -176,13 +175,7 @@ impl Bench {
                 {
                     let flipbook =
                         line.pipeline.still(preset, order.cell, &mut Watcher { cancel, report: &mut |_| {} })?;
-                    post.send(Report::Shown(shown(
-                        order,
-                        Grade::Still(order.cell),
-                        preset,
-                        Arc::new(flipbook),
-                        cancel,
-                    )?));
+                    post.send(Report::Shown(ready(Grade::Still(order.cell), Arc::new(flipbook))?));
                 }
             }
             _ => {}
@@ -239,45 +232,4 @@ impl Bench {
             }
         })
     }
-}
-
-fn automatic(Baked { flipbook, resolved, plan, .. }: &Baked, shot: Option<Shot>) -> Box<Automatic> {
-    let sizes = [
-        ("resolution", resolved.resolution.to_ron()),
-        ("flipbook.grid", flipbook.grid.to_ron()),
-        ("flipbook.cell", flipbook.cell_size().to_ron()),
-        ("flipbook.margin", flipbook.margin.to_ron()),
-        ("sequence.duration", significant(plan.duration.into(), 4)),
-    ];
-    sizes
-        .into_iter()
-        .chain(shot.map(|shot| ("look.extinction", significant(shot.extinction.smoke.into(), 3))))
-        .collect()
-}
-
-pub(super) fn shown(
-    order: &Order,
-    grade: Grade,
-    preset: &Preset,
-    flipbook: Arc<Flipbook>,
-    cancel: &Cancel,
-) -> Result<Shown> {
-    let plain = Preset::default();
-    let of_timing = |speed| Schedule::of(&flipbook.timing, speed);
-    let schedule = match order.sheets {
-        Some(_) => of_timing(1.0),
-        None => Schedule::foreseen(preset).unwrap_or_else(|| of_timing(preset.sequence.speed)),
-    };
-    // Compression takes too long for a picture that is soon replaced.
-    let storage = stage::storage(if grade == Grade::Final { preset } else { &plain });
-    let prepared = Arc::new(Prepared::new(&flipbook, storage, cancel)?);
-    Ok(Shown {
-        order: order.number,
-        grade,
-        prepared,
-        schedule,
-        warnings: flipbook.warnings.clone(),
-        automatic: Box::default(),
-        flipbook,
-    })
 }

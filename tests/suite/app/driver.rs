@@ -129,6 +129,12 @@ impl Driver {
         self.key(Modifiers::NONE, Key::Enter);
     }
 
+    /// Overrides an automatic setting.
+    pub fn set(&mut self, setting: &str, fields: &[&str], text: &str) {
+        self.click(&format!("Set {setting}"));
+        fields.iter().for_each(|field| self.enter(field, text));
+    }
+
     pub fn drag(&mut self, from: Pos2, to: Pos2) {
         self.harness.hover_at(from);
         self.harness.drag_at(from);

@@ -4,7 +4,7 @@ use egui::{Key, Modifiers, vec2};
 use egui_kittest::SnapshotOptions;
 use sixway::app::Freshness;
 use sixway::preset::simulation::Simulation;
-use sixway::preset::{Curve, Preset, Source};
+use sixway::preset::{Curve, Preset, Source, builtin};
 
 use super::driver::{Driver, TINY, folder, shared_gpu};
 
@@ -50,6 +50,15 @@ fn a_dragged_light_brightens_its_side_without_a_bake_and_is_one_undo_step() {
     driver.click("Sheets");
     driver.click("Opacity");
     driver.wait_for("of the texture used");
+}
+
+#[test]
+fn the_gallery_finds_and_opens_a_built_in_preset() {
+    let mut driver = Driver::start();
+    driver.key(Modifiers::COMMAND, Key::G);
+    driver.wait_for("Explosion");
+    driver.enter("Search the gallery", "smoke puff");
+    assert_eq!(driver.app().preset(), &builtin::load("smoke_puff").unwrap());
 }
 
 #[test]

@@ -5,32 +5,28 @@ use egui::{Key, Modifiers};
 use super::driver::Driver;
 use crate::program::{read_json, sixway};
 
-fn open_from_gallery(driver: &mut Driver, name: &str) {
+const PLUME: &str = "(source: Simulation(size: (1.5, 3, 1.5), warm_up: 0.3, emitters: [(velocity: (0, 2, 0))]))";
+const BLAST: &str = "(source: Simulation(size: (2, 2, 2), emitters: [(fuel: 2, heat: 1, smoke: 0.3, \
+    body: (shape: Sphere(radius: 0.4), position: (0, 0.8, 0)))]))";
+
+/// Opens a preset of the user's own, and states on the first page sizes that make the bake quick.
+fn begin_with(name: &str, preset: &str) -> Driver {
+    let mut driver = Driver::start();
+    std::fs::create_dir_all(driver.path("home/presets")).unwrap();
+    std::fs::write(driver.path(&format!("home/presets/{name}.ron")), preset).unwrap();
     driver.click("Gallery");
     driver.wait_for(name);
     driver.click(name);
-}
-
-/// States the sizes on the first page, so that the bake is quick.
-fn make_small(driver: &mut Driver) {
-    let preset = driver.app().preset().clone();
-    let (resolution, grid, cell) =
-        (preset.resolution.is_none(), preset.flipbook.grid.is_none(), preset.flipbook.cell.is_none());
-    for (name, is_automatic, fields, value) in [
-        ("Resolution", resolution, &["Resolution"][..], "16"),
-        ("Grid", grid, &["Grid x", "Grid y"], "2"),
-        ("Cell", cell, &["Cell x", "Cell y"], "24"),
-    ] {
-        if is_automatic {
-            driver.click(&format!("Set {name}"));
-        }
-        fields.iter().for_each(|field| driver.enter(field, value));
-    }
+    driver.set("Resolution", &["Resolution"], "16");
+    driver.set("Grid", &["Grid x", "Grid y"], "2");
+    driver.set("Cell", &["Cell x", "Cell y"], "24");
+    driver.set("Duration", &["Duration"], "0,4 s");
+    driver
 }
 
 /// Saves and exports, and holds every file to what the command line makes of the saved preset.
 fn ship(driver: &mut Driver, name: &str) -> serde_json::Value {
-    driver.key(Modifiers::COMMAND, Key::S);
+    driver.key(Modifiers::COMMAND | Modifiers::SHIFT, Key::S);
     driver.choose_place("", name);
     driver.click("Save");
     driver.export("by_app", name);
@@ -53,10 +49,9 @@ fn ship(driver: &mut Driver, name: &str) -> serde_json::Value {
 
 #[test]
 fn a_looping_chimney_for_unity() {
-    let mut driver = Driver::start();
-    open_from_gallery(&mut driver, "Chimney");
-    make_small(&mut driver);
-    driver.enter("Duration", "0,4 s");
+    let mut driver = begin_with("plume", PLUME);
+    driver.click("Seamless loop");
+    driver.click("Dusk");
     let manifest = ship(&mut driver, "my_chimney");
     assert_eq!((manifest["looping"].as_bool(), manifest["fps"].as_f64()), (Some(true), Some(10.0)));
     assert!(driver.path("by_app/my_chimney_A.png.meta").exists());
@@ -64,13 +59,8 @@ fn a_looping_chimney_for_unity() {
 
 #[test]
 fn an_explosion_with_emission_and_motion_vectors() {
-    let mut driver = Driver::start();
-    open_from_gallery(&mut driver, "Explosion");
-    make_small(&mut driver);
-    driver.enter("Duration", "0.4");
-    if !driver.app().preset().flipbook.motion {
-        driver.click("Motion vectors");
-    }
+    let mut driver = begin_with("burst", BLAST);
+    driver.click("Motion vectors");
     driver.click("Variations");
     let seed = driver.app().preset().seed + 2;
     driver.click(&format!("Seed {seed}"));
@@ -90,8 +80,7 @@ fn a_vdb_sequence_out_and_in_again_and_its_sheets_reopened() {
     driver.wait_for("Wrote 3 VDB files");
 
     driver.drop_file("cache");
-    driver.click("Set Cell");
-    ["Cell x", "Cell y"].into_iter().for_each(|field| driver.enter(field, "24"));
+    driver.set("Cell", &["Cell x", "Cell y"], "24");
     assert_eq!(ship(&mut driver, "bought")["frames"], 3);
 
     driver.drop_file("by_app/bought_A.png");

@@ -6,3 +6,5 @@ mod faults;
 mod jobs;
 #[cfg(target_os = "linux")]
 mod native;
+#[cfg(target_os = "linux")]
+mod soak;
