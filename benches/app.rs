@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use egui::Key;
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use sixway::app::{App, Freshness, Startup, wgpu_setup};
 use sixway::gpu::Gpu;
 
@@ -30,7 +30,7 @@ impl Window {
         std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
     }
 
-    /// Milliseconds from `start` until one cell, all cells and the final flipbook show the edit made then.
+    /// Milliseconds from `start` until the running source, one cell, all cells and the final flipbook show an edit.
     fn watch(&mut self, start: Instant) -> Result<Vec<f64>> {
         self.frame();
         let reach = |freshness| {
@@ -40,7 +40,7 @@ impl Window {
             }
             Ok(milliseconds(start))
         };
-        [Freshness::OneCell, Freshness::Draft, Freshness::Final].into_iter().map(reach).collect()
+        [Freshness::Running, Freshness::OneCell, Freshness::Draft, Freshness::Final].into_iter().map(reach).collect()
     }
 
     fn time_edits(&mut self, title: &str, field: &str, value: impl Fn(f64) -> f64) -> Result<()> {
@@ -53,7 +53,20 @@ impl Window {
                 .set_value_accesskit(value(round.into()));
             rounds.push(self.watch(Instant::now())?);
         }
-        report(title, &[0, 1, 2].map(|stage| quantile(rounds.iter().map(|round| round[stage]).collect(), 0.5)));
+        report(title, &[0, 1, 2, 3].map(|stage| quantile(rounds.iter().map(|round| round[stage]).collect(), 0.5)));
+        Ok(())
+    }
+
+    /// Until every tile of the dialog has its picture.
+    fn time_variations(&mut self) -> Result<()> {
+        let start = Instant::now();
+        self.harness.key_press(Key::V);
+        self.harness.run_steps(3);
+        while self.harness.root().children_recursive().any(|node| node.accesskit_node().data().is_busy()) {
+            ensure!(start.elapsed() < PATIENCE, "the variations do not come");
+            self.frame();
+        }
+        report("eight variations", &[milliseconds(start)]);
         Ok(())
     }
 }
@@ -68,14 +81,14 @@ fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
 }
 
 fn report(title: &str, delays: &[f64]) {
-    println!("  {title:<30}{:>9.0}{:>9.0}{:>9.0}", delays[0], delays[1], delays[2]);
+    println!("  {title:<30}{}", delays.iter().map(|delay| format!("{delay:>9.0}")).collect::<String>());
 }
 
 fn main() -> Result<()> {
     let given: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     println!("{}. Milliseconds; an edit's are the median of {ROUNDS}.", Gpu::open()?.name());
     for preset in if given.is_empty() { vec!["chimney".into(), "explosion".into()] } else { given } {
-        println!("{preset:<32}{:>9}{:>9}{:>9}", "one cell", "playing", "final");
+        println!("{preset:<32}{:>9}{:>9}{:>9}{:>9}", "seen", "one cell", "playing", "final");
         let (home, start) = (tempfile::tempdir()?, Instant::now());
         let startup =
             Startup { home: home.path().to_owned(), file: Some(preset.into()), open_gpu: Box::new(Gpu::open) };
@@ -92,10 +105,12 @@ fn main() -> Result<()> {
         window.harness.key_press(Key::Space);
         window.harness.run_steps(2);
         window.time_edits("the same, paused", "Albedo", |round| 0.61 + 0.01 * round)?;
+        window.time_edits("change of density (sharpen)", "Sharpen", |round| 0.11 + 0.01 * round)?;
         let [median, high, worst] = [0.5, 0.99, 1.0].map(|share| quantile(window.frames.clone(), share));
         println!(
             "  interface frame during these bakes: median {median:.1}, 99th percentile {high:.1}, worst {worst:.1}"
         );
+        window.time_variations()?;
     }
     Ok(())
 }

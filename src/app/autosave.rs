@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::document::{Document, modified};
+use super::home::presets_in;
 use crate::files;
 use crate::preset::Preset;
 
@@ -143,13 +144,4 @@ impl Orphan {
         drop(self.lock);
         _ = std::fs::remove_file(self.path.with_extension("lock"));
     }
-}
-
-/// The .ron files in a folder, by name. A folder that is not there holds none.
-pub fn presets_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> =
-        entries.map(|entry| entry.path()).filter(|path| files::has_extension(path, "ron")).collect();
-    paths.sort();
-    paths
 }

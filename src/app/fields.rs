@@ -115,28 +115,3 @@ pub fn each_curve(root: &mut dyn Value, path: &str, mut visit: impl FnMut(&mut C
         });
     }
 }
-
-/// `warm_up` or `WarmUp` as "Warm up".
-pub fn title(name: &str) -> String {
-    const ACRONYMS: [&str; 19] = [
-        "ACES", "BBF", "BC7", "DDS", "EXR", "FB", "FPS", "HDRP", "LBF", "PNG", "PNG16", "RLT", "RTB", "sRGB", "TEA",
-        "TGA", "TLRB", "URP", "VDB",
-    ];
-    let spaced: String = (name.chars().enumerate())
-        .flat_map(|(index, letter)| [(index > 0 && letter.is_uppercase()).then_some('_'), Some(letter)])
-        .flatten()
-        .collect();
-    let words = spaced.to_lowercase();
-    let spelt = |word: &str| ACRONYMS.into_iter().find(|acronym| acronym.eq_ignore_ascii_case(word));
-    let words = words.split('_').enumerate().map(|(index, word)| match spelt(word) {
-        Some(acronym) => acronym.to_owned(),
-        None if index == 0 => capitalise(word),
-        None => word.to_owned(),
-    });
-    words.collect::<Vec<_>>().join(" ")
-}
-
-pub fn capitalise(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}

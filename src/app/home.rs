@@ -69,3 +69,12 @@ impl Home {
         self.folder.join("thumbnails")
     }
 }
+
+/// The .ron files in a folder, by name. A folder that is not there holds none.
+pub fn presets_in(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<_> =
+        entries.map(|entry| entry.path()).filter(|path| files::has_extension(path, "ron")).collect();
+    paths.sort();
+    paths
+}

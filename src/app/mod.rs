@@ -24,6 +24,7 @@ mod timeline;
 mod viewport;
 mod widgets;
 mod window;
+mod words;
 mod worker;
 
 use std::path::PathBuf;
@@ -61,6 +62,8 @@ pub struct Startup {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Freshness {
     Stale,
+    /// The source is seen running.
+    Running,
     OneCell,
     Draft,
     Final,

@@ -3,8 +3,8 @@
 use egui::{Align2, Area, Id, Rect, RichText, Ui, vec2};
 
 use super::command::Command;
-use super::fields::capitalise;
 use super::widgets::tool;
+use super::words::sentence;
 use super::{icon, theme};
 
 /// Seconds for which good news stays.
@@ -27,11 +27,6 @@ struct Notice {
 
 #[derive(Default)]
 pub struct Notices(Vec<Notice>);
-
-/// An error with its causes, as a sentence.
-pub fn sentence(error: &anyhow::Error) -> String {
-    capitalise(format!("{error:#}").trim_end_matches('.')) + "."
-}
 
 impl Notices {
     pub fn done(&mut self, text: String) {

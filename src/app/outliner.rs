@@ -3,10 +3,10 @@
 use egui::{Align2, Id, Popup, Rect, Response, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use super::command::Command;
-use super::fields::{flag_at, is_within, text_at, title};
-use super::inspector::text_field;
+use super::fields::{flag_at, is_within, text_at};
 use super::scene::{GROUPS, Group, Object, PAGES};
-use super::widgets::{glyph_button, line_in};
+use super::widgets::{glyph_button, line_in, text_field};
+use super::words::title;
 use super::{Desk, icon, opened, theme};
 
 #[derive(Default)]

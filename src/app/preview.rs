@@ -32,6 +32,7 @@ pub struct Readiness {
 }
 
 pub struct Volume {
+    order: u64,
     pub texture: TextureHandle,
     pub bounds: (Vec3, Vec3),
     pub window: Option<Window>,
@@ -130,7 +131,7 @@ impl Preview {
                 Report::Simulated(order, time) if order == self.orders_given => self.readiness.simulated = Some(time),
                 Report::Shown(shown) if shown.order >= self.first_order => self.take(shown, clock),
                 Report::Volume(order, VolumePicture { image, bounds, window }) if order >= self.first_order => {
-                    self.volume = Some(Volume { texture: texture(image), bounds, window });
+                    self.volume = Some(Volume { order, texture: texture(image), bounds, window });
                 }
                 Report::Compared(order, images, error) if order >= self.first_order => {
                     self.comparison = Some((images.map(texture), error));
@@ -227,7 +228,8 @@ impl Preview {
 
     pub fn freshness(&self) -> Freshness {
         let latest = [&self.flipbook, &self.still].into_iter().flatten().find(|shown| shown.order == self.orders_given);
-        latest.map_or(Freshness::Stale, |shown| match shown.grade {
+        let runs = self.volume().is_some_and(|volume| volume.order == self.orders_given && volume.window.is_none());
+        latest.map_or(if runs { Freshness::Running } else { Freshness::Stale }, |shown| match shown.grade {
             Grade::Still(_) => Freshness::OneCell,
             Grade::Draft => Freshness::Draft,
             Grade::Final => Freshness::Final,
@@ -270,7 +272,7 @@ impl Preview {
 
     /// The latest frame of a source that is running, while there is nothing newer to show.
     pub fn live(&self) -> Option<&TextureHandle> {
-        let running = self.activity.is_some() && self.freshness() == Freshness::Stale;
+        let running = self.activity.is_some() && self.freshness() <= Freshness::Running;
         self.volume().filter(|volume| running && volume.window.is_none()).map(|volume| &volume.texture)
     }
 

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
-use super::fields::{self, flag_at, is_within, join, list_at, text_at, title, view_at};
+use super::fields::{self, flag_at, is_within, join, list_at, text_at, view_at};
 use super::icon;
+use super::words::title;
 use crate::preset::Preset;
 use crate::preset::schema::{LIST_LIMIT, Variant, View};
 

@@ -65,7 +65,7 @@ fn only_the_autosave_of_a_window_that_is_gone_is_offered() {
     document.preset = builtin::load(FIRST_PRESET).unwrap();
     let mut autosave = Autosave::start(folder.path());
     autosave.follow(&document).unwrap();
-    while autosave::presets_in(folder.path()).is_empty() {
+    while home::presets_in(folder.path()).is_empty() {
         std::thread::yield_now();
     }
     assert!(Orphan::find(folder.path()).unwrap().is_none());

@@ -6,8 +6,8 @@ use super::clock::Clock;
 use super::command::Command;
 use super::fields::{SAME_MOMENT, each_curve, is_within, key_index, keys, put_key, remove_key};
 use super::preview::Readiness;
-use super::widgets::number::significant;
 use super::widgets::{diamond, held_at, named, round_step, tab, tool};
+use super::words::significant;
 use super::{Desk, icon, theme};
 use crate::preset::Source;
 

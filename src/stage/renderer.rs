@@ -32,6 +32,8 @@ pub fn is_animated(stage: &Stage) -> bool {
 
 /// Keeps what can be kept from frame to frame: the baked light, the shadow maps and the targets.
 pub struct Renderer {
+    /// Go on showing the baked light that there is, even where it is out of date.
+    pub holds_bake: bool,
     gpu: Gpu,
     tables: Tables,
     sky: Sky,
@@ -52,6 +54,7 @@ impl Renderer {
         let buffer = |label, count: usize, bytes: usize| gpu.buffer(label, (count * bytes) as u64);
         let smoke_size = UVec2::splat(SMOKE_SHADOW_SIDE).extend(LIGHT_LIMIT as u32);
         let renderer = Self {
+            holds_bake: false,
             gpu: gpu.clone(),
             tables: Tables::new(gpu),
             sky: Sky::new(gpu),
@@ -98,7 +101,7 @@ impl Renderer {
         let cast = Cast::new(stage, material.pipeline);
         let unmoving = cast.baked();
         let recipe = Recipe::new(stage, &unmoving);
-        let baked = match self.baked.take().filter(|baked| baked.recipe == recipe) {
+        let baked = match self.baked.take().filter(|baked| self.holds_bake || baked.recipe == recipe) {
             Some(baked) => baked,
             None => {
                 self.bakes += 1;

@@ -1,13 +1,14 @@
 //! The export dialog: the settings on the left, and on the right the files that they give.
 
 use anyhow::Result;
-use egui::{Align2, ScrollArea, Sense, Ui, vec2};
+use egui::{ScrollArea, Ui};
 
 use super::{Outcome, Place, complain, export_footer, room};
 use crate::app::bars::{list_warnings, progress};
 use crate::app::inspector::Form;
 use crate::app::preview::Preview;
-use crate::app::widgets::{bytes_text, caption, line_in};
+use crate::app::widgets::{caption, figures_row};
+use crate::app::words::bytes_text;
 use crate::app::worker::Target;
 use crate::app::{Desk, icon, theme};
 use crate::export::{self, Destination, Plan};
@@ -79,7 +80,7 @@ impl ExportDialog {
             Ok(plan) => plan,
             Err(error) => return complain(ui, error),
         };
-        file_row(ui, "", &format!("{} files", plan.files.len()), ["Pixels", "GPU memory"], theme::DIM);
+        figures_row(ui, "", &format!("{} files", plan.files.len()), ["Pixels", "GPU memory"], theme::DIM);
         for file in &plan.files {
             let sizes = file
                 .size
@@ -87,10 +88,10 @@ impl ExportDialog {
                 .unwrap_or_default();
             let (glyph, colour) =
                 if file.size.is_some() { (icon::IMAGE, theme::TEXT) } else { (icon::FILE_TEXT, theme::DIM) };
-            file_row(ui, glyph, &file.name, [&sizes[0], &sizes[1]], colour);
+            figures_row(ui, glyph, &file.name, [&sizes[0], &sizes[1]], colour);
         }
         ui.separator();
-        file_row(ui, "", "In the engine, with mipmaps", ["", &bytes_text(plan.gpu_bytes)], theme::BRIGHT);
+        figures_row(ui, "", "In the engine, with mipmaps", ["", &bytes_text(plan.gpu_bytes)], theme::BRIGHT);
     }
 }
 
@@ -112,21 +113,4 @@ fn settings(ui: &mut Ui, desk: &mut Desk, form: Form) {
     }
     caption(ui, "Files");
     form.section(ui, "export", &mut preset.export);
-}
-
-/// A name, and two columns of figures at the right.
-pub fn file_row(ui: &mut Ui, glyph: &str, name: &str, figures: [&str; 2], colour: egui::Color32) {
-    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width() - 8.0, 17.0), Sense::hover());
-    let (painter, font) = (ui.painter(), theme::font(12.0));
-    let mut text = rect;
-    for (figure, inset) in figures.into_iter().zip([90.0, 0.0]).filter(|(figure, _)| !figure.is_empty()) {
-        let written =
-            painter.text(rect.right_center() - vec2(inset, 0.0), Align2::RIGHT_CENTER, figure, font.clone(), colour);
-        text.max.x = text.max.x.min(written.left() - 8.0);
-    }
-    if !glyph.is_empty() {
-        painter.text(rect.left_center(), Align2::LEFT_CENTER, glyph, font.clone(), theme::DIM);
-        text.min.x += 20.0;
-    }
-    line_in(ui, text, name, font, colour);
 }

@@ -1,37 +1,43 @@
 //! The built-in presets, the user's own and recent files, as pictures.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, channel};
 
-use egui::{Align2, Color32, ColorImage, Rect, Response, Role, ScrollArea, Sense, StrokeKind, TextureHandle, Ui, vec2};
+use egui::{Align2, ColorImage, ScrollArea, TextureHandle, Ui};
 
 use super::{Outcome, footer, room};
-use crate::app::autosave::presets_in;
+
 use crate::app::command::Command;
-use crate::app::fields::title;
-use crate::app::home::Home;
-use crate::app::inspector::{text_field, typed_path};
-use crate::app::notices::sentence;
+use crate::app::home::{Home, presets_in};
 use crate::app::preview::Preview;
-use crate::app::widgets::{caption, elided, line_in, named, secondary};
+use crate::app::widgets::path::typed_path;
+use crate::app::widgets::tile::{Face, GAP, tile, tiles};
+use crate::app::widgets::{caption, elided, secondary, text_field};
+use crate::app::words::{sentence, title};
 use crate::app::worker::ThumbnailOrder;
 use crate::app::{icon, theme};
 use crate::pipeline::input;
-use crate::preset::schema::Ron;
-use crate::preset::{Preset, builtin};
+use crate::preset::builtin;
 
 #[derive(rust_embed::Embed)]
 #[folder = "assets/thumbnails"]
 #[allow_missing = true]
 struct Thumbnails;
 
-const SHELVES: [&str; 4] = ["Loops", "One-shots", "Yours", "Recent"];
+#[derive(Clone, Copy, PartialEq)]
+enum Shelf {
+    Loops,
+    OneShots,
+    Yours,
+    Recent,
+}
+
+const SHELVES: [(Shelf, &str); 4] =
+    [(Shelf::Loops, "Loops"), (Shelf::OneShots, "One-shots"), (Shelf::Yours, "Yours"), (Shelf::Recent, "Recent")];
 const LEAST_TILE: f32 = 112.0;
-const GAP: f32 = 10.0;
 
 struct Entry {
-    shelf: usize,
+    shelf: Shelf,
     /// A built-in name or a path.
     input: PathBuf,
     name: String,
@@ -60,7 +66,7 @@ impl Gallery {
             let own = presets_in(&library);
             let recent: Vec<_> = recent.into_iter().filter(|path| path.exists() && !own.contains(path)).collect();
             let built_in = builtin::names().into_iter().map(PathBuf::from).collect();
-            let shelves = [(None, built_in), (Some(2), own), (Some(3), recent)];
+            let shelves = [(None, built_in), (Some(Shelf::Yours), own), (Some(Shelf::Recent), recent)];
             let found = shelves
                 .into_iter()
                 .flat_map(|(shelf, paths): (_, Vec<_>)| paths.into_iter().map(move |path| (shelf, path)));
@@ -97,7 +103,7 @@ impl Gallery {
         ui.add_space(4.0);
         let height = (room(ui) - 24.0).min(640.0);
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false).show(ui, |ui| {
-            for (shelf, heading) in SHELVES.into_iter().enumerate() {
+            for (shelf, heading) in SHELVES {
                 let entries: Vec<_> = matching.iter().filter(|(entry, _)| entry.shelf == shelf).collect();
                 if entries.is_empty() {
                     continue;
@@ -106,16 +112,8 @@ impl Gallery {
                 caption(ui, heading);
                 let columns = ((ui.available_width() + GAP) / (LEAST_TILE + GAP)).clamp(1.0, 8.0) as usize;
                 tiles(ui, &entries, columns, |ui, side, (entry, stored)| {
-                    let made = entry.key.and_then(|key| preview.thumbnails.get(&key));
-                    let failed = entry.key.is_none() || made.is_some_and(Vec::is_empty);
-                    let response = tile(
-                        ui,
-                        side,
-                        &entry.name,
-                        stored.as_ref().or(made.and_then(|frames| frames.first())),
-                        failed,
-                        false,
-                    );
+                    let made = entry.key.map_or(Face::Failed, |key| Face::of(preview.thumbnails.get(&key), 0.0));
+                    let response = tile(ui, side, &entry.name, stored.as_ref().map_or(made, Face::Picture), false);
                     if response.hovered() && !entry.description.is_empty() {
                         about = &entry.description;
                     }
@@ -140,19 +138,25 @@ impl Gallery {
 }
 
 /// Built-in presets have no `shelf`: theirs depends on whether they loop.
-fn find(shelf: Option<usize>, path: PathBuf, cache: &Path) -> Found {
+fn find(shelf: Option<Shelf>, path: PathBuf, cache: &Path) -> Found {
     let (name, preset) = match input(&path) {
         Ok(input) => (input.name, input.preset),
         Err(error) => {
             let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
             return (
-                Entry { shelf: shelf.unwrap_or(0), input: path, name, description: sentence(&error), key: None },
+                Entry {
+                    shelf: shelf.unwrap_or(Shelf::Loops),
+                    input: path,
+                    name,
+                    description: sentence(&error),
+                    key: None,
+                },
                 None,
                 None,
             );
         }
     };
-    let key = key_of(&preset);
+    let key = ThumbnailOrder::key_of(&preset);
     let file = cache.join(format!("{key:016x}.jpg"));
     let embedded =
         Thumbnails::get(&format!("{name}.jpg")).filter(|_| shelf.is_none()).map(|file| file.data.into_owned());
@@ -161,57 +165,15 @@ fn find(shelf: Option<usize>, path: PathBuf, cache: &Path) -> Found {
         image.map(|image| ColorImage::from_rgb([image.width() as usize, image.height() as usize], &image.into_rgb8()));
     let entry = Entry {
         name: if shelf.is_none() { title(&name) } else { name },
-        description: if shelf == Some(3) { path.to_string_lossy().into_owned() } else { preset.description.clone() },
-        shelf: shelf.unwrap_or(usize::from(!preset.sequence.looping)),
+        description: if shelf == Some(Shelf::Recent) {
+            path.to_string_lossy().into_owned()
+        } else {
+            preset.description.clone()
+        },
+        shelf: shelf.unwrap_or(if preset.sequence.looping { Shelf::Loops } else { Shelf::OneShots }),
         input: path,
         key: Some(key),
     };
     let order = image.is_none().then_some(ThumbnailOrder { key, preset, file: Some(file) });
     (entry, image, order)
-}
-
-pub fn key_of(preset: &Preset) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(preset.to_ron())
-}
-
-/// Lays items out in rows that fill the width. `show` is given a tile's side.
-pub fn tiles<T>(ui: &mut Ui, items: &[T], columns: usize, mut show: impl FnMut(&mut Ui, f32, &T)) {
-    let side = ((ui.available_width() + GAP) / columns as f32 - GAP).floor();
-    for row in items.chunks(columns) {
-        ui.horizontal(|ui| {
-            ui.spacing_mut().item_spacing.x = GAP;
-            row.iter().for_each(|item| show(ui, side, item));
-        });
-    }
-}
-
-pub fn tile(
-    ui: &mut Ui,
-    side: f32,
-    name: &str,
-    picture: Option<&TextureHandle>,
-    failed: bool,
-    current: bool,
-) -> Response {
-    let (rect, response) = ui.allocate_exact_size(vec2(side, side + 26.0), Sense::click());
-    let (square, lit) = (Rect::from_min_size(rect.min, vec2(side, side)), response.hovered() || response.has_focus());
-    ui.painter().rect_filled(square, 6, theme::WELL);
-    match picture {
-        Some(texture) => egui::Image::new(texture).corner_radius(6).paint_at(ui, square),
-        None => {
-            let glyph = if failed { icon::WARNING_CIRCLE } else { icon::HOURGLASS_MEDIUM };
-            ui.painter().text(square.center(), Align2::CENTER_CENTER, glyph, theme::font(22.0), theme::LEVEL);
-        }
-    }
-    let edge = if lit {
-        theme::ACCENT
-    } else if current {
-        theme::DIM
-    } else {
-        Color32::TRANSPARENT
-    };
-    ui.painter().rect_stroke(square, 6, (1.5, edge), StrokeKind::Inside);
-    let label = Rect::from_min_max(square.left_bottom() + vec2(2.0, 0.0), rect.max);
-    line_in(ui, label, name, theme::font(12.5), if lit { theme::BRIGHT } else { theme::TEXT });
-    named(response, Role::Button, name)
 }

@@ -3,10 +3,9 @@
 use egui::Ui;
 
 use super::Outcome;
-use super::export::file_row;
 use crate::app::command::SHORTCUTS;
 use crate::app::theme;
-use crate::app::widgets::caption;
+use crate::app::widgets::{caption, figures_row};
 
 const VIEWPORT: [(&str, &str); 13] = [
     ("Volume, stage, compare, sheets", "1, 2, 3, 4"),
@@ -32,10 +31,10 @@ pub fn show(ui: &mut Ui) -> Option<Outcome> {
         caption(left, "Commands");
         for command in commands {
             let keys = command.keys(left);
-            file_row(left, "", command.name().trim_end_matches('…'), ["", &keys], theme::TEXT);
+            figures_row(left, "", command.name().trim_end_matches('…'), ["", &keys], theme::TEXT);
         }
         caption(right, "Viewport and inspector");
-        VIEWPORT.into_iter().for_each(|(action, keys)| file_row(right, "", action, ["", keys], theme::TEXT));
+        VIEWPORT.into_iter().for_each(|(action, keys)| figures_row(right, "", action, ["", keys], theme::TEXT));
     });
     None
 }

@@ -2,10 +2,10 @@
 
 use egui::Ui;
 
-use super::gallery::{key_of, tile, tiles};
 use super::{Outcome, footer, room};
 use crate::app::preview::Preview;
 use crate::app::widgets::secondary;
+use crate::app::widgets::tile::{Face, tile, tiles};
 use crate::app::worker::ThumbnailOrder;
 use crate::app::{Desk, theme};
 use crate::preset::Preset;
@@ -31,7 +31,7 @@ impl Variations {
     fn deal(&mut self, preset: &Preset, first: u32, preview: &mut Preview) {
         let order = |step| {
             let preset = Preset { seed: first.wrapping_add(step), ..preset.clone() };
-            ThumbnailOrder { key: key_of(&preset), preset, file: None }
+            ThumbnailOrder { key: ThumbnailOrder::key_of(&preset), preset, file: None }
         };
         let orders: Vec<_> = (0..COUNT).map(order).collect();
         self.takes = orders.iter().map(|order| (order.preset.seed, order.key)).collect();
@@ -44,12 +44,12 @@ impl Variations {
         egui::ScrollArea::vertical().max_height(room(ui)).show(ui, |ui| {
             tiles(ui, &self.takes, COLUMNS, |ui, side, &(seed, key)| {
                 let frames = preview.thumbnails.get(&key);
-                let frame = frames.and_then(|frames| frames.get((phase * frames.len() as f32) as usize));
+
                 if let Some(frames) = frames.filter(|frames| !frames.is_empty()) {
                     ui.request_repaint_after_secs(self.period / frames.len() as f32 / 2.0);
                 }
-                let failed = frames.is_some_and(Vec::is_empty);
-                if tile(ui, side, &format!("Seed {seed}"), frame, failed, seed == preset.seed).clicked() {
+
+                if tile(ui, side, &format!("Seed {seed}"), Face::of(frames, phase), seed == preset.seed).clicked() {
                     picked = Some(seed);
                 }
             });

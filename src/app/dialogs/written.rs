@@ -2,10 +2,10 @@
 
 use egui::{ScrollArea, Ui};
 
-use super::export::file_row;
 use super::{Outcome, confirm, footer, room};
 use crate::app::command::Command;
-use crate::app::widgets::{bytes_text, caption, secondary};
+use crate::app::widgets::{caption, figures_row, secondary};
+use crate::app::words::bytes_text;
 use crate::app::{icon, theme};
 use crate::export::{Exported, Setting};
 use crate::files::folder_of;
@@ -44,7 +44,7 @@ impl Written {
                 ui.set_width(if settings.is_empty() { ui.available_width() } else { 280.0 });
                 caption(ui, "Files");
                 ScrollArea::vertical().id_salt("files").max_height(height).show(ui, |ui| {
-                    self.files.iter().for_each(|(name, size)| file_row(ui, "", name, ["", size], theme::TEXT));
+                    self.files.iter().for_each(|(name, size)| figures_row(ui, "", name, ["", size], theme::TEXT));
                 });
             });
             if !settings.is_empty() {

@@ -1,12 +1,14 @@
 //! The control that edits one value of any type, within a given rectangle.
 
-use egui::{Align, ComboBox, Layout, Rect, Response, Role, Sense, TextEdit, Ui, UiBuilder, vec2};
+use egui::{Align, ComboBox, Layout, Rect, Response, Role, Sense, Ui, UiBuilder};
 
-use crate::app::fields::{set_at, title};
+use crate::app::fields::set_at;
 use crate::app::widgets::number::{Number, split};
-use crate::app::widgets::{glyph_button, gradient, line_in, named};
+use crate::app::widgets::path::path_field;
+use crate::app::widgets::{gradient, line_in, named, switch, text_field};
+use crate::app::words::title;
 use crate::app::{icon, theme};
-use crate::preset::FilePath;
+
 use crate::preset::schema::{Info, Value, Variant, View};
 
 /// What a control knows besides its value.
@@ -43,7 +45,7 @@ pub fn control(ui: &mut Ui, rect: Rect, about: About, value: &mut dyn Value) -> 
             let response = ui.add_sized(rect.size(), text_field(text)).accessible_name(name);
             if response.has_focus() || text.len() < 20 { response } else { response.on_hover_text(text.as_str()) }
         }
-        (View::Path(path), _) => file(ui, rect, name, path),
+        (View::Path(path), _) => path_field(ui, rect, name, path),
         (View::Choice { variants, chosen, .. }, _) => {
             let (response, picked) = choice(ui, rect, name, variants, chosen);
             // What a declaration says of itself always parses.
@@ -77,10 +79,6 @@ pub fn control(ui: &mut Ui, rect: Rect, about: About, value: &mut dyn Value) -> 
     }
 }
 
-pub fn text_field(text: &mut String) -> TextEdit<'_> {
-    TextEdit::singleline(text).margin(vec2(7.0, 4.0)).align(egui::Align2::LEFT_CENTER)
-}
-
 fn numbers<T>(
     ui: &mut Ui,
     rect: Rect,
@@ -98,23 +96,6 @@ fn numbers<T>(
         show(ui, Number { unit: "", edge: Some(colour), ..Number::of(info, &name) }, place, part)
     });
     responses.reduce(|all, next| all | next).unwrap_or_else(|| ui.response())
-}
-
-/// An on-off switch at the left of `rect`.
-pub fn switch(ui: &Ui, rect: Rect, name: &str, on: &mut bool) -> Response {
-    let track = Rect::from_min_size(rect.left_center() - vec2(0.0, 8.0), vec2(28.0, 16.0));
-    let mut response = ui.interact(track.expand(3.0), ui.scope_id().with(("switch", name)), Sense::click());
-    if response.clicked() {
-        *on = !*on;
-        response.mark_changed();
-    }
-    response.widget_info(|| egui::WidgetInfo::selected(Role::CheckBox, ui.is_enabled(), *on, name));
-    let lit = response.hovered() || response.has_focus();
-    let off_colour = if lit { theme::FAINT } else { theme::LEVEL };
-    ui.painter().rect_filled(track, 8, if *on { theme::ACCENT } else { off_colour });
-    let x = egui::lerp(track.left() + 8.0..=track.right() - 8.0, ui.animate_bool_responsive(response.id, *on));
-    ui.painter().circle_filled(egui::pos2(x, track.center().y), 5.5, if *on { theme::WELL } else { theme::TEXT });
-    response
 }
 
 fn choice<'a>(
@@ -138,36 +119,4 @@ fn choice<'a>(
 
 fn caret(ui: &Ui, rect: Rect, _: &egui::style::WidgetVisuals, _: bool) {
     ui.painter().text(rect.center(), egui::Align2::CENTER_CENTER, icon::CARET_DOWN, theme::font(10.0), theme::DIM);
-}
-
-/// A path that is typed or browsed for. Typing counts once it is finished, since each change reads files.
-fn file(ui: &mut Ui, rect: Rect, name: &str, path: &mut FilePath) -> Response {
-    let id = ui.scope_id().with("typed");
-    let short = path.0.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let focused = ui.memory(|memory| memory.has_focus(id));
-    let typed = ui.data_mut(|data| data.remove_temp::<String>(id));
-    let mut text = typed.unwrap_or_else(|| if focused { path.0.to_string_lossy().into_owned() } else { short });
-    let editor = text_field(&mut text).id(id).hint_text("None");
-    let response = ui.add_sized(rect.size() - vec2(24.0, 0.0), editor).accessible_name(name);
-    if response.lost_focus() && focused && !ui.input(|input| input.key_pressed(egui::Key::Escape)) {
-        path.0 = typed_path(&text);
-    } else if focused {
-        ui.data_mut(|data| data.insert_temp(id, text));
-    }
-    let place = rect.with_min_x(rect.right() - 22.0);
-    if glyph_button(ui, place, id.with("browse"), icon::FOLDER_OPEN, "Browse", theme::TEXT).clicked()
-        && let Some(picked) = rfd::FileDialog::new().set_directory(crate::files::folder_of(&path.0)).pick_file()
-    {
-        path.0 = picked;
-    }
-    response
-}
-
-/// A path as people paste it: perhaps in quotes, perhaps from `~`. Empty text gives an empty path.
-pub fn typed_path(text: &str) -> std::path::PathBuf {
-    let path = std::path::Path::new(text.trim().trim_matches('"'));
-    match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => std::path::absolute(path).unwrap_or_default(),
-    }
 }

@@ -3,10 +3,10 @@
 use egui::{Id, Rangef, Rect, Role, Sense, Ui, UiBuilder, vec2};
 
 use super::control::{About, control};
-use crate::app::fields::{field_at, fields_of, is_within, join, key_index, keys, put_key, remove_key, title};
+use crate::app::fields::{field_at, fields_of, is_within, join, key_index, keys, put_key, remove_key};
 use crate::app::widgets::curve::CurveEditor;
-use crate::app::widgets::number::significant;
 use crate::app::widgets::{self, diamond, fold, glyph_button, gradient, line_in, named, tag};
+use crate::app::words::{significant, title};
 use crate::app::worker::Automatic;
 use crate::app::{icon, theme};
 use crate::preset::Curve;

@@ -5,15 +5,15 @@ mod form;
 
 use egui::{Align, Layout, ScrollArea, Ui};
 
-pub use control::{switch, text_field, typed_path};
 pub use form::{Form, Spotlight};
 
 use super::clock::Clock;
 use super::command::Command;
-use super::fields::{field_at, flag_at, join, text_at, title};
+use super::fields::{field_at, flag_at, join, text_at};
 use super::opened::{self, OpenedSheets};
 use super::scene::{GROUPS, Object, PAGES, owner};
-use super::widgets::{caption, tag, tool};
+use super::widgets::{caption, switch, tag, text_field, tool};
+use super::words::title;
 use super::worker::Automatic;
 use super::{Desk, icon, theme};
 use crate::preset::schema::View;

@@ -11,8 +11,8 @@ use glam::UVec2;
 use super::camera::Lens;
 use super::handling::{Handling, Scene};
 use super::{Sight, corner, float, pixels_within, sun_control};
-use crate::app::fields::title;
 use crate::app::widgets::{WHOLE_TEXTURE, tab, tool};
+use crate::app::words::title;
 use crate::app::{Desk, icon};
 use crate::gpu::Gpu;
 use crate::preset::material::Material;
@@ -30,6 +30,7 @@ struct Shot {
     frame: f32,
     seconds: f32,
     pixels: UVec2,
+    holds_bake: bool,
 }
 
 pub struct StageView {
@@ -77,6 +78,8 @@ impl StageView {
             frame,
             seconds: if is_animated(&preset.stage) { time } else { 0.0 },
             pixels: pixels_within(rect.size() * ui.pixels_per_point(), most),
+            // Without a GPU the lightmap takes a second, so it waits for the end of a drag.
+            holds_bake: self.gpu.is_software() && ui.egui_is_using_pointer(),
         };
         let outcome = self.draw(&sheets, shot);
         sight.desk.notices.check(outcome);
@@ -107,11 +110,12 @@ impl StageView {
         if self.drawn.as_ref().is_some_and(|drawn| drawn.0.ptr_eq(&source) && drawn.1 == shot) {
             return Ok(());
         }
-        let (_, Shot { stage, material, frame, seconds, pixels }) = self.drawn.insert((source, shot));
+        let (_, Shot { stage, material, frame, seconds, pixels, holds_bake }) = self.drawn.insert((source, shot));
         if let Some(Ok(started)) = self.starting.take().map(JoinHandle::join) {
             self.renderer = Some(started?);
         }
         let renderer = self.renderer.as_mut().context("the stage could not be started. Update the graphics driver")?;
+        renderer.holds_bake = *holds_bake;
         let picture = renderer.render(sheets, stage, material, Moment { frame: *frame, seconds: *seconds }, *pixels)?;
         let (mut painter, device, smooth) = (self.state.renderer.write(), &self.state.device, wgpu::FilterMode::Linear);
         match self.texture {

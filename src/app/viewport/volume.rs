@@ -9,6 +9,7 @@ use super::wire::Wire;
 use super::{Sight, corner, float, pixels_within, sun_control, towards_sun};
 use crate::app::theme;
 use crate::app::widgets::{WHOLE_TEXTURE, round_step};
+use crate::app::words::significant;
 use crate::app::worker::VolumeOrder;
 use crate::preset::Source;
 use crate::preset::stage::Orbit;
@@ -86,10 +87,7 @@ impl VolumeView {
         });
         float(ui, rect, corner::BOTTOM_LEFT, |ui| {
             ui.add_space(6.0);
-            ui.label(
-                theme::dim(format!("Grid {} m  ·  ", crate::app::widgets::number::significant(step.into(), 3)))
-                    .size(12.0),
-            );
+            ui.label(theme::dim(format!("Grid {} m  ·  ", significant(step.into(), 3))).size(12.0));
             ui.label(egui::RichText::new("Cell's frame").size(12.0).color(theme::AXES[2]));
             ui.add_space(6.0);
         });

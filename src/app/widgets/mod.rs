@@ -3,10 +3,14 @@
 pub mod curve;
 pub mod gradient;
 pub mod number;
+pub mod path;
+pub mod tile;
 
 use std::sync::Arc;
 
-use egui::{Align2, Button, Color32, Id, Pos2, Rect, Response, Role, Sense, Shape, Stroke, Ui, WidgetInfo, vec2};
+use egui::{
+    Align2, Button, Color32, Id, Pos2, Rect, Response, Role, Sense, Shape, Stroke, TextEdit, Ui, WidgetInfo, vec2,
+};
 
 use super::{icon, theme};
 
@@ -120,9 +124,40 @@ pub fn fit(space: Rect, size: egui::Vec2) -> Rect {
     Rect::from_center_size(space.center(), size * (space.size() / size).min_elem())
 }
 
-pub fn bytes_text(bytes: u64) -> String {
-    match bytes as f64 / 1024.0 {
-        kilobytes if kilobytes < 1000.0 => format!("{:.0} kB", kilobytes.ceil()),
-        kilobytes => format!("{:.1} MB", kilobytes / 1024.0),
+pub fn text_field(text: &mut String) -> TextEdit<'_> {
+    TextEdit::singleline(text).margin(vec2(7.0, 4.0)).align(Align2::LEFT_CENTER)
+}
+
+/// An on-off switch at the left of `rect`.
+pub fn switch(ui: &Ui, rect: Rect, name: &str, on: &mut bool) -> Response {
+    let track = Rect::from_min_size(rect.left_center() - vec2(0.0, 8.0), vec2(28.0, 16.0));
+    let mut response = ui.interact(track.expand(3.0), ui.scope_id().with(("switch", name)), Sense::click());
+    if response.clicked() {
+        *on = !*on;
+        response.mark_changed();
     }
+    response.widget_info(|| WidgetInfo::selected(Role::CheckBox, ui.is_enabled(), *on, name));
+    let lit = response.hovered() || response.has_focus();
+    let off_colour = if lit { theme::FAINT } else { theme::LEVEL };
+    ui.painter().rect_filled(track, 8, if *on { theme::ACCENT } else { off_colour });
+    let x = egui::lerp(track.left() + 8.0..=track.right() - 8.0, ui.animate_bool_responsive(response.id, *on));
+    ui.painter().circle_filled(egui::pos2(x, track.center().y), 5.5, if *on { theme::WELL } else { theme::TEXT });
+    response
+}
+
+/// A name, and two columns of figures at the right.
+pub fn figures_row(ui: &mut Ui, glyph: &str, name: &str, figures: [&str; 2], colour: Color32) {
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width() - 8.0, 17.0), Sense::hover());
+    let (painter, font) = (ui.painter(), theme::font(12.0));
+    let mut text = rect;
+    for (figure, inset) in figures.into_iter().zip([90.0, 0.0]).filter(|(figure, _)| !figure.is_empty()) {
+        let written =
+            painter.text(rect.right_center() - vec2(inset, 0.0), Align2::RIGHT_CENTER, figure, font.clone(), colour);
+        text.max.x = text.max.x.min(written.left() - 8.0);
+    }
+    if !glyph.is_empty() {
+        painter.text(rect.left_center(), Align2::LEFT_CENTER, glyph, font.clone(), theme::DIM);
+        text.min.x += 20.0;
+    }
+    line_in(ui, text, name, font, colour);
 }

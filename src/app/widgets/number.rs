@@ -3,6 +3,7 @@
 use egui::{Color32, DragValue, Rect, Response, Ui};
 
 use crate::app::theme;
+use crate::app::words::significant;
 use crate::preset::schema::Info;
 
 /// Points of dragging that cross the usual range.
@@ -93,14 +94,6 @@ impl<'a> Number<'a> {
         *value = wide as u32;
         response
     }
-}
-
-/// With about this many digits, and no zeros after the last.
-pub fn significant(value: f64, digits: i32) -> String {
-    let decimals = (digits - 1 - value.abs().log10().floor().max(-3.0) as i32).clamp(0, 6) as usize;
-    let text = format!("{value:.decimals$}");
-    let text = if decimals > 0 { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
-    if text == "-0" { "0" } else { text }.to_owned()
 }
 
 /// Takes a decimal comma, and the unit after the number.

@@ -27,7 +27,8 @@ pub struct Easel {
     pub subject: Option<(Frame, Option<Shot>)>,
     /// The first order of the effect that the subject belongs to.
     effect: u64,
-    sheets: Option<(Weak<Prepared>, Sheets)>,
+    /// A copy on this device of the window's sheets.
+    sheets: Option<(Weak<Sheets>, Sheets)>,
 }
 
 impl Easel {
@@ -72,10 +73,13 @@ impl Easel {
     }
 
     pub fn compare(&mut self, shown: &Shown, (frame, shot): &(Frame, Shot), order: &CompareOrder) -> Result<Report> {
-        let source = Arc::downgrade(&shown.prepared);
+        let source = Arc::downgrade(&shown.sheets);
         let (_, sheets) = match self.sheets.take().filter(|(uploaded, _)| uploaded.ptr_eq(&source)) {
             Some(kept) => self.sheets.insert(kept),
-            None => self.sheets.insert((source, Sheets::upload(&self.gpu, &shown.prepared)?)),
+            None => {
+                let prepared = Prepared::new(&shown.flipbook, shown.storage, &Default::default())?;
+                self.sheets.insert((source, Sheets::upload(&self.gpu, &prepared)?))
+            }
         };
         let cell = order.cell.min(shown.flipbook.frames().saturating_sub(1)) as f32;
         let sun = stage::Sun { direction: order.towards_sun, intensity: COMPARE_INTENSITY };

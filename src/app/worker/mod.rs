@@ -32,6 +32,7 @@ use crate::preset::Preset;
 use crate::preset::stage::Orbit;
 pub use change::same_sheets;
 pub use shown::{Automatic, Grade, Shown};
+pub use thumbnail::ThumbnailOrder;
 
 /// Opens the worker's device: at the start, and again after it is lost.
 pub type OpenGpu = Box<dyn Fn() -> Result<Gpu, GpuError> + Send>;
@@ -77,15 +78,6 @@ pub struct ExportOrder {
     pub sheets: Option<OpenedSheets>,
     pub target: Target,
     pub cancel: Cancel,
-}
-
-#[derive(Clone)]
-pub struct ThumbnailOrder {
-    /// Names the result.
-    pub key: u64,
-    pub preset: Preset,
-    /// Where a still is cached. Without it, the thumbnail is a whole animation.
-    pub file: Option<PathBuf>,
 }
 
 pub struct VolumePicture {

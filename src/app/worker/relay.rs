@@ -14,7 +14,7 @@ use crate::preset::Preset;
 use crate::sequence::Layout;
 
 /// A run that takes longer than this shows its frames and cells as they come.
-const PATIENCE: Duration = Duration::from_millis(250);
+const PATIENCE: Duration = Duration::from_millis(100);
 /// The least time between two such pictures.
 const GLIMPSE: Duration = Duration::from_millis(30);
 

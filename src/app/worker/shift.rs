@@ -217,6 +217,9 @@ impl Bench {
             }
         };
         cancel.check()?;
+        if let Target::Flipbook(destination) = target {
+            export::preflight(preset, destination)?;
+        }
         Ok(match (target, sheets) {
             (Target::Vdb { folder, stem, frames }, _) => {
                 let watcher = &mut Watcher { cancel, report };

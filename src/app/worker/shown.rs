@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::{Order, Post};
 use crate::app::clock::Schedule;
-use crate::app::widgets::number::significant;
+use crate::app::words::significant;
 use crate::bake::Shot;
 use crate::cancel::Cancel;
-use crate::flipbook::Flipbook;
+use crate::flipbook::{Flipbook, Storage};
 use crate::pipeline::Baked;
 use crate::preset::Preset;
 use crate::preset::schema::Ron;
@@ -34,7 +34,8 @@ pub struct Shown {
     pub order: u64,
     pub grade: Grade,
     pub flipbook: Arc<Flipbook>,
-    pub prepared: Arc<Prepared>,
+
+    pub storage: Storage,
     /// On the window's device.
     pub sheets: Arc<Sheets>,
     pub schedule: Schedule,
@@ -59,12 +60,12 @@ impl Shown {
         };
         // Compression takes too long for a picture that is soon replaced.
         let storage = stage::storage(if grade == Grade::Final { preset } else { &plain });
-        let prepared = Arc::new(Prepared::new(&flipbook, storage, cancel)?);
+        let prepared = Prepared::new(&flipbook, storage, cancel)?;
         let (sheets, warnings) = (Arc::new(Sheets::upload(&post.window, &prepared)?), flipbook.warnings.clone());
         Ok(Self {
             order: order.number,
             grade,
-            prepared,
+            storage,
             sheets,
             schedule,
             warnings,

@@ -1,24 +1,41 @@
 //! Small pictures of presets on their stages, for the gallery and the variations.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Cursor;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use egui::ColorImage;
 use glam::UVec2;
 
-use super::ThumbnailOrder;
 use super::line::coarse;
 use crate::cancel::Cancel;
 use crate::files;
 use crate::gpu::Gpu;
 use crate::pipeline::{Pipeline, Watcher};
+use crate::preset::Preset;
+use crate::preset::schema::Ron;
 use crate::stage::{Moment, Prepared, Renderer, Sheets, storage};
 
 /// A thumbnail's side and an animation's grid, with a GPU and without.
 const SIZES: [(u32, UVec2); 2] = [(256, UVec2::new(8, 4)), (128, UVec2::new(4, 2))];
 /// A still shows the second of four cells: when a one-shot is at its fullest.
 const STILL: (UVec2, usize) = (UVec2::new(4, 1), 1);
+
+#[derive(Clone)]
+pub struct ThumbnailOrder {
+    /// Names the result.
+    pub key: u64,
+    pub preset: Preset,
+    /// Where a still is cached. Without it, the thumbnail is a whole animation.
+    pub file: Option<PathBuf>,
+}
+
+impl ThumbnailOrder {
+    pub fn key_of(preset: &Preset) -> u64 {
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(preset.to_ron())
+    }
+}
 
 pub fn make(gpu: &Gpu, renderer: &mut Renderer, order: &ThumbnailOrder, cancel: &Cancel) -> Result<Vec<ColorImage>> {
     let (side, grid) = SIZES[usize::from(gpu.is_software())];

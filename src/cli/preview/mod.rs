@@ -14,13 +14,13 @@ use super::session::Session;
 use super::{WrongUsage, tell};
 use crate::files::{folder_of, has_extension, real_path, replace};
 use crate::flipbook::{Flipbook, Storage};
-use crate::import;
 use crate::picture::from_srgb;
 use crate::pipeline::{Input, input};
 use crate::preset::export::Format;
-use crate::preset::stage::{Ambient, Background, Plain};
+use crate::preset::stage::{Background, Plain};
 use crate::preset::{Colour, Preset};
 use crate::stage::{self, PICTURE_LIMIT, Prepared, Sheets, Sun, rigs};
+use crate::{export, import};
 
 /// Shows a flipbook's shape well, from above and to the left.
 const USUAL_SUN: Sun = Sun { direction: Vec3::new(-0.6, 0.7, 0.4), intensity: 2.0 };
@@ -76,9 +76,7 @@ impl Preview {
         let is_baked = has_extension(&self.input, "json") || import::is_image(&self.input);
         let Input { name, preset, .. } = if is_baked { self.preset_beside()? } else { input(&self.input)? };
         let (name, preset) = self.adjusted(&name, preset, is_baked)?;
-        if let Ambient::Panorama(panorama) = &preset.stage.ambient {
-            self.spare(std::slice::from_ref(&panorama.path.0))?;
-        }
+        self.spare(&preset.files())?;
         let folder = folder_of(&self.output);
         let make_folder =
             || std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()));
@@ -134,11 +132,9 @@ impl Preview {
 
     /// Finished sheets are shown with the material and the stage that were saved with them.
     fn preset_beside(&self) -> Result<Input> {
-        let saved = self.input.with_extension("sixway.ron");
-        if saved.is_file() {
-            input(&saved)
-        } else {
-            Ok(Input { name: String::new(), preset: Preset::default(), file: None })
+        match export::preset_beside(&self.input) {
+            Some(saved) => input(&saved),
+            None => Ok(Input { name: String::new(), preset: Preset::default(), file: None }),
         }
     }
 

@@ -149,8 +149,8 @@ impl Light {
         Self {
             name: "Lamp".to_owned(),
             colour: rgb(1.0, 0.45, 0.16),
-            intensity: 0.22,
-            position: Vec3::new(0.45, 0.3, 0.0),
+            intensity: 0.3,
+            position: Vec3::new(0.56, 0.3, 0.14),
             ..Self::default()
         }
     }

@@ -65,6 +65,9 @@ fn lights_orbit_and_flicker_without_a_bake() {
     lab.set("stage.lights.0.mode", "Realtime").picture();
     lab.set("stage.lights.0.position", "(1, 2, 3)").set("stage.props", "[(is_static: false)]").picture();
     assert_eq!(lab.renderer.bakes(), 2);
+    lab.renderer.holds_bake = true;
+    lab.set("stage.props.0.is_static", "true").picture();
+    assert_eq!(lab.renderer.bakes(), 2);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Rendered pixels against values worked out by hand.
+//! Rendered pixels against values worked out from the formulas.
 
 mod indirect;
 mod lights;

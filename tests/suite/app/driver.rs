@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use egui::{Key, Modifiers, Pos2};
-use egui_kittest::kittest::{By, Queryable, by};
+use egui_kittest::kittest::{By, NodeT, Queryable, by};
 use egui_kittest::{Harness, Node};
 use sixway::app::{App, Freshness, OpenGpu, Startup, wgpu_setup};
 use sixway::gpu::Gpu;
@@ -14,14 +14,16 @@ use tempfile::TempDir;
 /// A puff that bakes in a moment.
 pub const TINY: &str = "(resolution: 16, source: Simulation(size: (2, 2, 2), emitters: [(body: (shape: Sphere(radius: 0.5), \
     position: (0, 0.9, 0)))]), sequence: (duration: 0.2, ending: 0), look: (extinction: 12), \
-    flipbook: (grid: (2, 1), cell: (24, 24), quality: Draft))";
+    flipbook: (grid: (2, 1), cell: (24, 24), quality: Draft), \
+    stage: (shadows: (resolution: 256), baking: (resolution: 64, rays: 16)))";
 /// Far longer than anything takes on a busy machine.
-pub const PATIENCE: Duration = Duration::from_secs(240);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Driver {
     pub harness: Harness<'static, App>,
     /// Holds the app's home, and the test's files.
     pub folder: Arc<TempDir>,
+    pub window_device: wgpu::Device,
 }
 
 #[derive(Debug)]
@@ -62,8 +64,12 @@ impl Driver {
         let builder = Harness::builder().with_size([1280.0, 720.0]).with_pixels_per_point(scale).with_step_dt(0.1);
         let builder =
             builder.with_os(egui::os::OperatingSystem::Nix).with_render_cursor(false).wgpu_setup(wgpu_setup());
-        let mut driver =
-            Self { harness: builder.build_eframe(|creation| App::new(creation, startup).unwrap()), folder };
+        let mut device = None;
+        let harness = builder.build_eframe(|creation| {
+            device = creation.wgpu_render_state.as_ref().map(|state| state.device.clone());
+            App::new(creation, startup).unwrap()
+        });
+        let mut driver = Self { harness, folder, window_device: device.unwrap() };
         driver.key(Modifiers::NONE, Key::Home);
         driver
     }
@@ -79,12 +85,17 @@ impl Driver {
     pub fn wait_until(&mut self, what: &str, done: impl Fn(&Self) -> bool) {
         let start = Instant::now();
         while !done(self) {
-            assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}: {:#?}", self.harness.root());
+            assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}. On show: {:?}", self.texts());
             std::thread::sleep(Duration::from_millis(20));
             self.harness.step();
         }
         // What has just appeared takes a frame to find its size.
         self.harness.run_steps(2);
+    }
+
+    fn texts(&self) -> Vec<String> {
+        let nodes = self.harness.root().children_recursive().map(|node| node.accesskit_node());
+        nodes.filter_map(|node| node.label().or(node.value())).collect()
     }
 
     pub fn wait_for_bake(&mut self) {

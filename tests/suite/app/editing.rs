@@ -1,5 +1,8 @@
 //! Lighting, undo, the outliner, keys, files, and the layout.
 
+use std::cell::Cell;
+use std::time::Duration;
+
 use egui::{Key, Modifiers, vec2};
 use egui_kittest::SnapshotOptions;
 use sixway::app::Freshness;
@@ -121,17 +124,17 @@ fn a_warning_leads_to_its_setting_and_an_idle_window_stops_drawing() {
     driver.enter("Width", "0.4");
     driver.click("Look");
     driver.wait_for_bake();
-    driver.click("1 warning");
+    driver.click("4 warnings");
     assert!(driver.shows("cuts the smoke") && !driver.shows("Framing"));
     driver.click("Show setting");
     assert!(driver.shows("Framing"));
 
     driver.harness.remove_cursor();
-    driver.wait_until("rest", |driver| !driver.harness.ctx.has_requested_repaint());
-    assert_eq!(
-        driver.harness.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay,
-        std::time::Duration::MAX
-    );
+    let frames_at_rest = Cell::new(0);
+    driver.wait_until("ten frames that ask for no other", |driver| {
+        let rests = driver.harness.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay == Duration::MAX;
+        frames_at_rest.replace(if rests { frames_at_rest.get() + 1 } else { 0 }) >= 10
+    });
 }
 
 /// After a deliberate change, run with `UPDATE_SNAPSHOTS=1`.

@@ -65,6 +65,7 @@ fn a_device_that_is_lost_or_out_of_memory_is_opened_again() {
     let mut driver = Driver::start_in(folder(), Box::new(move || devices.try_recv().or_else(|_| shared())), 0.25);
     driver.wait_for_bake();
     lost.device.destroy();
+    assert!(lost.finish().is_err());
     driver.enter("Seed", "3");
     driver.wait_for("device was lost");
 

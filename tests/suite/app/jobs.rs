@@ -51,7 +51,8 @@ fn ship(driver: &mut Driver, name: &str) -> serde_json::Value {
 fn a_looping_chimney_for_unity() {
     let mut driver = begin_with("plume", PLUME);
     driver.click("Seamless loop");
-    driver.click("Dusk");
+    driver.wait_for("Studio");
+    driver.click("Studio");
     let manifest = ship(&mut driver, "my_chimney");
     assert_eq!((manifest["looping"].as_bool(), manifest["fps"].as_f64()), (Some(true), Some(10.0)));
     assert!(driver.path("by_app/my_chimney_A.png.meta").exists());

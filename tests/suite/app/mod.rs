@@ -6,5 +6,4 @@ mod faults;
 mod jobs;
 #[cfg(target_os = "linux")]
 mod native;
-#[cfg(target_os = "linux")]
 mod soak;

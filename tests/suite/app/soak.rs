@@ -1,40 +1,47 @@
 //! A long session of seeded random edits, undos and cancels.
 
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use egui::{Key, Modifiers, Role};
 use egui_kittest::kittest::NodeT;
 
 use super::driver::{Driver, folder, shared_gpu};
 
+/// Controls that open system dialogs, leave the preset, or ask for work that takes minutes without a GPU.
+const AVOIDED: &str = "File View Gallery Export Variations Browse Resolution Grid Cell Kind BC7 Rays Format \
+                       Studio Day Dusk Night Interior Mobile";
+
+/// Bytes of the heap that are in use. The size of the process would also count what the allocator keeps in hand.
+static HEAP: AtomicUsize = AtomicUsize::new(0);
+
+#[global_allocator]
+static COUNTING: Counting = Counting;
+
+struct Counting;
+
+// SAFETY: every call is passed to the system's allocator as it came.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        HEAP.fetch_add(layout.size(), Ordering::Relaxed);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        HEAP.fetch_sub(layout.size(), Ordering::Relaxed);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
 /// Presses, or nudges, one of the controls on show.
 fn fiddle(driver: &mut Driver, random: &mut fastrand::Rng) {
-    // These open system dialogs, leave the preset, or ask for sizes that take minutes.
-    const AVOIDED: [&str; 14] = [
-        "File",
-        "View",
-        "Gallery",
-        "Export",
-        "Variations",
-        "Browse",
-        "Resolution",
-        "Grid",
-        "Cell",
-        "Kind",
-        "Bc7",
-        "BC7",
-        "Rays",
-        "Format",
-    ];
+    use Role::{Button, CheckBox, ComboBox, DisclosureTriangle, SpinButton, TreeItem};
     let controls = driver.harness.root().children_recursive().filter(|node| {
-        let (node, label) = (node.accesskit_node(), node.accesskit_node().label().unwrap_or_default());
-        matches!(
-            node.role(),
-            Role::Button
-                | Role::SpinButton
-                | Role::CheckBox
-                | Role::TreeItem
-                | Role::ComboBox
-                | Role::DisclosureTriangle
-        ) && !AVOIDED.iter().any(|word| label.contains(word))
+        let (role, label) = (node.accesskit_node().role(), node.accesskit_node().label().unwrap_or_default());
+        matches!(role, Button | SpinButton | CheckBox | TreeItem | ComboBox | DisclosureTriangle)
+            && !AVOIDED.split(' ').any(|word| label.contains(word))
     });
     let controls: Vec<_> = controls.collect();
     let control = &controls[random.usize(..controls.len())];
@@ -49,7 +56,26 @@ fn export_and_cancel(driver: &mut Driver) {
     driver.key(Modifiers::COMMAND, Key::E);
     if driver.shows("Cancel export") {
         driver.named("Cancel export").click_accesskit();
+        driver.harness.step();
     }
+}
+
+/// Megabytes of the heap and of both devices, with the same preset on show in the same view.
+fn memory_at_rest(driver: &mut Driver) -> [f32; 2] {
+    driver.key(Modifiers::NONE, Key::Escape);
+    driver.drop_file("tiny.ron");
+    if driver.shows("Don't save") {
+        driver.click("Don't save");
+    }
+    [Key::Num2, Key::Home].into_iter().for_each(|key| driver.key(Modifiers::NONE, key));
+    driver.wait_for_bake();
+    driver.harness.render().unwrap();
+    let allocated = |device: &wgpu::Device| {
+        device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        device.generate_allocator_report().map_or(0, |report| report.total_allocated_bytes)
+    };
+    let devices = allocated(&driver.window_device) + allocated(&shared_gpu()().unwrap().device);
+    [HEAP.load(Ordering::Relaxed) as f32 / 1e6, devices as f32 / 1e6]
 }
 
 /// It runs alone in a second process, where the memory in use is its own.
@@ -75,19 +101,9 @@ fn a_thousand_random_edits_leave_no_panic_and_no_growth() {
             }
             fiddle(&mut driver, &mut random);
         }
-        // Memory is compared with the same preset on show each time.
-        driver.key(Modifiers::NONE, Key::Escape);
-        driver.drop_file("tiny.ron");
-        if driver.shows("Don't save") {
-            driver.click("Don't save");
-        }
-        driver.key(Modifiers::NONE, Key::Home);
-        driver.wait_for_bake();
-        driver.harness.render().unwrap();
-        let pages = std::fs::read_to_string("/proc/self/statm").unwrap();
-        megabytes.push(pages.split(' ').nth(1).unwrap().parse::<f32>().unwrap() * 4096.0 / 1e6);
+        megabytes.push(memory_at_rest(&mut driver));
     }
-    println!("{megabytes:?}");
-    // Shaders that are first needed late, and the allocator's slack, come to some tens of megabytes.
-    assert!(megabytes[3] - megabytes[1] < 100.0, "{megabytes:?}");
+    // What is first needed late stays: a kernel takes tens of kilobytes, and a view's buffers a few megabytes.
+    let [heap, devices] = [0, 1].map(|kind| megabytes[3][kind] - megabytes[0][kind]);
+    assert!(heap < 2.0 && devices < 10.0, "{megabytes:?}");
 }
