@@ -299,9 +299,7 @@ impl eframe::App for App {
         if self.dialog.is_none() {
             self.desk.commands.extend(Command::pressed(ctx));
         }
-        if ctx.input(|i| i.key_pressed(egui::Key::F9)) {
-            self.gpu.device.destroy();
-        }
+
         self.play(ctx);
         self.lay_out(ui);
         self.act(ctx);

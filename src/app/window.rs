@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
@@ -23,11 +24,11 @@ pub fn run(mut file: Option<PathBuf>) -> Result<()> {
     let home = std::env::var_os(HOME_VARIABLE).map(PathBuf::from).or_else(|| eframe::storage_dir(NAME));
     let home = home.with_context(|| format!("there is no folder for settings. Set {HOME_VARIABLE} to one"))?;
     let home = crate::files::real_path(&home)?;
-    let (rescued, mut reopenings) = (Cell::new(None::<Rescued>), 0);
+    let (rescued, mut reopenings) = (Rc::new(Cell::new(None)), 0);
     loop {
         let create = Box::new(|creation: &eframe::CreationContext| {
             let startup = Startup { home: home.clone(), file: file.take(), open_gpu: Box::new(Gpu::open) };
-            Ok(Box::new(Window::open(creation, startup, &rescued)?) as Box<dyn eframe::App>)
+            Ok(Box::new(Window::open(creation, startup, Rc::clone(&rescued))?) as Box<dyn eframe::App>)
         });
         let options = options(home.join("window.ron"))?;
         // egui's painter panics on a lost device.
@@ -52,13 +53,13 @@ struct Rescued {
 }
 
 /// Holds the app for eframe, which drops it however the window ends.
-struct Window<'a> {
+struct Window {
     app: Option<App>,
-    rescued: &'a Cell<Option<Rescued>>,
+    rescued: Rc<Cell<Option<Rescued>>>,
 }
 
-impl<'a> Window<'a> {
-    fn open(creation: &eframe::CreationContext, startup: Startup, rescued: &'a Cell<Option<Rescued>>) -> Result<Self> {
+impl Window {
+    fn open(creation: &eframe::CreationContext, startup: Startup, rescued: Rc<Cell<Option<Rescued>>>) -> Result<Self> {
         let mut app = App::new(creation, startup)?;
         if let Some(Rescued { desk, autosave, loss }) = rescued.take() {
             (app.desk, app.autosave) = (desk, autosave);
@@ -68,7 +69,7 @@ impl<'a> Window<'a> {
     }
 }
 
-impl eframe::App for Window<'_> {
+impl eframe::App for Window {
     fn logic(&mut self, ctx: &egui::Context, frame: &mut eframe::Frame) {
         self.app.iter_mut().for_each(|app| app.logic(ctx, frame));
     }
@@ -82,7 +83,7 @@ impl eframe::App for Window<'_> {
     }
 }
 
-impl Drop for Window<'_> {
+impl Drop for Window {
     fn drop(&mut self) {
         if let Some(App { desk, mut autosave, gpu, may_close: false, .. }) = self.app.take()
             // A loss may be reported only when the device is polled.
@@ -134,12 +135,12 @@ mod tests {
 
     #[test]
     fn a_window_that_loses_its_device_hands_its_work_to_the_next() {
-        let (home, rescued) = (tempfile::tempdir().unwrap(), Cell::new(None));
+        let (home, rescued) = (tempfile::tempdir().unwrap(), Rc::new(Cell::new(None)));
         let open = || {
             let open_gpu = Box::new(|| Err(GpuError::Refused("no bake is needed".into())));
             let startup = Startup { home: home.path().to_owned(), file: None, open_gpu };
             let builder = Harness::builder().with_size([1280.0, 720.0]).wgpu_setup(wgpu_setup());
-            builder.build_eframe(|creation| Window::open(creation, startup, &rescued).unwrap())
+            builder.build_eframe(|creation| Window::open(creation, startup, Rc::clone(&rescued)).unwrap())
         };
         let mut first = open();
         let app = first.state_mut().app.as_mut().unwrap();
