@@ -23,7 +23,7 @@ impl Commands {
     }
 
     pub fn explosion(&self) -> Result<()> {
-        for (size, runs) in if self.is_software { [(32, 1), (64, 1)] } else { [(256, 5), (512, 3)] } {
+        for (size, runs) in if self.is_software { [(32, 1), (64, 1)] } else { [(256, 3), (512, 1)] } {
             let words = format!("bake explosion --resolution {size} --grid 8x8 --cell {size} --motion");
             self.time(&words, runs)?;
             if let Some(peak) = measure(self.folder.path(), &format!("{words} -o out"), card_memory)?.peak {

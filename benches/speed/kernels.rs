@@ -48,7 +48,7 @@ fn copy_rate(gpu: &Gpu) -> Result<f64> {
     let [from, to] = ["from", "to"].map(|label| gpu.buffer(label, bytes));
     let seconds = median_seconds(3, || {
         let mut batch = gpu.batch();
-        (0..COPIES).for_each(|_| batch.encoder().copy_buffer_to_buffer(&from, 0, &to, 0, bytes));
+        (0..COPIES).for_each(|_| batch.copy(&from, &to));
         batch.submit()?;
         Ok(gpu.finish()?)
     })?;

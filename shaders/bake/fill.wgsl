@@ -4,6 +4,7 @@
 // import bake/remap
 
 struct Substance {
+    remap: Remap,
     // Extinction per working voxel, at a density or flame of 1.
     smoke: f32,
     flame: f32,
@@ -44,10 +45,10 @@ fn shade(id: vec3u, sharpened: bool) {
     var raw = frame_voxel(voxel);
     if sharpened && raw.x > 0.0 {
         // The six neighbours blur half as much as the usual mask of 27, hence the 2.
-        raw.x += 2.0 * remap.sharpen * prominence(voxel, raw.x);
+        raw.x += 2.0 * substance.remap.sharpen * prominence(voxel, raw.x);
     }
     let heat = clamp((raw.y - substance.cold) * substance.warming, 0.0, 4.0);
-    let smoke = min(remapped(raw.x) * substance.smoke, 1e6);
+    let smoke = min(remapped(substance.remap, raw.x) * substance.smoke, 1e6);
     let flame = min(raw.z * substance.flame, 1e6);
     let bare_flame = flame * (flame / max(flame + substance.soot * smoke, 1e-20));
     let glowing = bare_flame + smoke * substance.embers * smoothstep(0.0, 0.5, heat);

@@ -11,6 +11,7 @@ struct Line {
     typical: vec2f,
 }
 
+var<uniform> remap: Remap;
 var<storage, read_write> thickness: array<vec2f>;
 // The picture's columns, then its rows.
 var<storage, read_write> lines: array<Line>;
@@ -23,7 +24,7 @@ fn project(@builtin(global_invocation_id) id: vec3u) {
     var sum = vec2f();
     for (var z = 0u; z < placement.size.z; z++) {
         let value = frame_voxel(vec3i(floor(source_point(vec3u(id.xy, z)))));
-        sum += vec2f(remapped(value.x), value.z);
+        sum += vec2f(remapped(remap, value.x), value.z);
     }
     thickness[id.y * placement.size.x + id.x] = sum;
 }

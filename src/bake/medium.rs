@@ -31,6 +31,7 @@ gpu_struct! {
 
 gpu_struct! {
     pub struct Substance in "bake/fill" {
+        remap: Remap,
         smoke: f32,
         flame: f32,
         soot: f32,
@@ -223,7 +224,15 @@ fn fill(
 ) -> Result<()> {
     let Fire { soot, embers, cold, hot, .. } = look.fire;
     let (smoke, flame) = (extinction.smoke * grid.voxel, extinction.flame * grid.voxel);
-    let substance = Substance { smoke, flame, soot, embers, cold, warming: 1.0 / (hot - cold).max(1e-4) };
+    let substance = Substance {
+        remap: Remap::of(&look.density),
+        smoke,
+        flame,
+        soot,
+        embers,
+        cold,
+        warming: 1.0 / (hot - cold).max(1e-4),
+    };
     let [fields, spare, _] = &medium.textures;
     let bound = frame.bind(batch)?;
     let bindings: &Bindings = &[
@@ -231,7 +240,6 @@ fn fill(
         ("frame_table", &bound.table),
         ("frame_voxels", &bound.voxels),
         ("placement", &batch.uniform(&source.in_lattice())),
-        ("remap", &batch.uniform(&Remap::of(&look.density))),
         ("substance", &batch.uniform(&substance)),
         ("filled", if grid.resampled { spare } else { fields }),
     ];

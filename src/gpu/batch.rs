@@ -81,6 +81,10 @@ impl Batch {
         self.encoder().clear_buffer(buffer, 0, None);
     }
 
+    pub fn copy(&mut self, from: &wgpu::Buffer, to: &wgpu::Buffer) {
+        self.encoder().copy_buffer_to_buffer(from, 0, to, 0, from.size());
+    }
+
     /// Hands the work to the GPU. It waits only if several submissions are still running.
     pub fn submit(mut self) -> Result<(), GpuError> {
         let timed = self.stopwatch.take().map(|stopwatch| stopwatch.stop(&mut self));

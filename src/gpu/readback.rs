@@ -25,7 +25,7 @@ impl Batch {
     /// Reads a whole buffer as it is at this point of the batch.
     pub fn read_buffer<T: Pod>(&mut self, buffer: &wgpu::Buffer) -> Readback<T> {
         let readback = self.readback(buffer.size() as usize, buffer.size() as usize, 1);
-        self.encoder().copy_buffer_to_buffer(buffer, 0, &readback.staging, 0, buffer.size());
+        self.copy(buffer, &readback.staging);
         readback
     }
 

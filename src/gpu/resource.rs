@@ -148,6 +148,20 @@ impl Gpu {
         })
     }
 
+    /// A buffer in main memory that the GPU fills and empties by itself, many times faster than the processor could.
+    /// None if the system has no more of that memory.
+    pub fn parking(&self, bytes: u64) -> Option<wgpu::Buffer> {
+        use wgpu::BufferUsages as Usage;
+        self.device.features().contains(wgpu::Features::MAPPABLE_PRIMARY_BUFFERS).then_some(())?;
+        self.buffer_if_room("parking", bytes, Usage::MAP_READ | Usage::COPY_SRC | Usage::COPY_DST)
+    }
+
+    fn buffer_if_room(&self, label: &str, bytes: u64, usage: wgpu::BufferUsages) -> Option<wgpu::Buffer> {
+        let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
+        let buffer = self.raw_buffer(label, bytes, usage);
+        pollster::block_on(scope.pop()).is_none().then_some(buffer)
+    }
+
     /// How many of `wanted` bytes the device can give now. No backend tells, so it asks for them and hands them back.
     pub fn room(&self, wanted: u64) -> u64 {
         if self.is_software() {
@@ -156,11 +170,7 @@ impl Gpu {
         if wanted <= LEAST_CARD_MEMORY {
             return wanted;
         }
-        let piece = |_| {
-            let scope = self.device.push_error_scope(wgpu::ErrorFilter::OutOfMemory);
-            let buffer = self.raw_buffer("probe", PROBE_BYTES, wgpu::BufferUsages::STORAGE);
-            pollster::block_on(scope.pop()).is_none().then_some(buffer)
-        };
+        let piece = |_| self.buffer_if_room("probe", PROBE_BYTES, wgpu::BufferUsages::STORAGE);
         let granted: Vec<_> = (0..wanted.div_ceil(PROBE_BYTES)).map_while(piece).collect();
         wanted.min(granted.len() as u64 * PROBE_BYTES)
     }

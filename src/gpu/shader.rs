@@ -60,7 +60,7 @@ mod tests {
 
     #[test]
     fn every_shader_validates_and_translates_to_hlsl_and_msl() {
-        let mut entry_points = 0;
+        let (mut entry_points, mut crowded) = (0, Vec::new());
         for name in super::names() {
             let super::Shader { module, info } = super::load(&name).unwrap_or_else(|error| panic!("{error}"));
             entry_points += module.entry_points.len();
@@ -68,9 +68,7 @@ mod tests {
                 let uniforms = module.global_variables.iter().filter(|(handle, variable)| {
                     variable.space == naga::AddressSpace::Uniform && !info.get_entry_point(index)[*handle].is_empty()
                 });
-                // With more in one kernel, the lavapipe of Mesa 22.3 corrupts its heap.
-                let fits = entry.stage != naga::ShaderStage::Compute || uniforms.count() <= 3;
-                assert!(fits, "{name}:{} uses more than three uniforms", entry.name);
+                crowded.extend((uniforms.count() > 3).then(|| format!("{name}:{}", entry.name)));
             }
             hlsl::Writer::new(String::new(), &hlsl::Options::default(), &hlsl::PipelineOptions::default())
                 .write(&module, &info, None)
@@ -81,5 +79,7 @@ mod tests {
             assert!(translated.entry_point_names.iter().all(Result::is_ok), "{name} as MSL");
         }
         assert!(entry_points > 0);
+        // A fourth can corrupt the heap in the lavapipe of Mesa 22.3.
+        assert!(crowded.is_empty(), "more than three uniforms: {crowded:?}");
     }
 }

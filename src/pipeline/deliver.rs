@@ -114,7 +114,7 @@ impl Pipeline {
             let (index, halves, frame, velocity) = made?;
             vdb::write(&path_of(index), &frame, &halves, velocity.as_ref(), count as f32 / plan.duration)
         });
-        written.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(crate::files::Aside::commit)?;
+        crate::files::commit_all(folder, written.collect::<Result<Vec<_>>>()?)?;
         // What is left of a longer export would be read back as part of this one.
         for stale in (count..).map(path_of).take_while(|path| path.exists()) {
             std::fs::remove_file(&stale).with_context(|| format!("cannot remove {}", stale.display()))?;

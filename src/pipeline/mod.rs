@@ -186,7 +186,7 @@ impl Pipeline {
         );
 
         let Gathered { frames, surveyed } = gathered.get_or_make(plan.moments.clone(), || {
-            Ok(Gathered { frames: Frames::new(&gpu, sizes::budget(&gpu, &preset.source)), surveyed: Kept::default() })
+            Ok(Gathered { frames: Frames::new(&gpu, sizes::budget(&gpu)), surveyed: Kept::default() })
         })?;
         let mut volumes = Volumes { producer, frames, plan };
         volumes.gather(watcher, self.show_warm_up)?;

@@ -27,8 +27,6 @@ pub fn cell_side(gpu: &Gpu, cells: usize) -> u32 {
     }
 }
 
-/// Files are read again more cheaply than a simulation is run again, so they get no main memory.
-pub fn budget(gpu: &Gpu, source: &Source) -> Budget {
-    let device = if gpu.is_software() { 128 << 20 } else { 1536 << 20 };
-    Budget { device, host: if matches!(source, Source::Vdb(_)) { 0 } else { 6 << 30 } }
+pub fn budget(gpu: &Gpu) -> Budget {
+    Budget { device: if gpu.is_software() { 128 << 20 } else { 1536 << 20 }, parked: 6 << 30 }
 }

@@ -85,8 +85,11 @@ impl Layout {
             let raised = if auto.pivot == Pivot::Base { spare / 2.0 } else { 0.0 };
             Window { centre: bounds.centre() + Vec2::Y * raised, size: cell.as_vec2() * pixel }
         };
-        let windows =
-            if auto.zoom { zoomed(&seen, whole).into_iter().map(fit).collect() } else { vec![fit(whole); seen.len()] };
+        let windows = if auto.zoom {
+            zoomed(&seen, whole, usable).into_iter().map(fit).collect()
+        } else {
+            vec![fit(whole); seen.len()]
+        };
         let pivot = match auto.pivot {
             Pivot::Centre => whole.centre(),
             // Effects are built around the world's y axis, unless they lie wholly to one side of it.
@@ -97,20 +100,22 @@ impl Layout {
     }
 }
 
-/// Each frame's bounds, widened so that they change smoothly: an engine blends neighbouring cells on one card.
-fn zoomed(seen: &[Option<Bounds>], whole: Bounds) -> Vec<Bounds> {
-    let anchor = seen.iter().flatten().next().unwrap_or(&whole).centre();
-    let share_of_whole =
-        |share: f32| Bounds { low: anchor.lerp(whole.low, share), high: anchor.lerp(whole.high, share) };
-    let needed =
-        |seen: &Bounds| ((anchor - seen.low) / (anchor - whole.low)).max((seen.high - anchor) / (whole.high - anchor));
-    let mut shares: Vec<_> =
-        seen.iter().map(|seen| seen.as_ref().map_or(0.0, |seen| needed(seen).max_element()).max(LEAST_ZOOM)).collect();
-    for index in 1..shares.len() {
-        shares[index] = shares[index].max(shares[index - 1]);
+/// Each frame's bounds, widened so that they only grow, and smoothly: an engine blends neighbouring cells on one card.
+fn zoomed(seen: &[Option<Bounds>], whole: Bounds, usable: Vec2) -> Vec<Bounds> {
+    let mut reached = seen.iter().flatten().next().copied().unwrap_or(whole);
+    let grow = |seen: &Option<Bounds>| {
+        reached = seen.map_or(reached, |seen| seen.union(reached));
+        reached
+    };
+    let mut frames: Vec<_> = seen.iter().map(grow).collect();
+    let pixel = |bounds: Bounds| ((bounds.high - bounds.low) / usable).max_element();
+    for index in (1..frames.len()).rev() {
+        let (own, next) = (frames[index - 1], frames[index]);
+        let least = (ZOOM_STEP * pixel(next)).max(LEAST_ZOOM * pixel(whole));
+        if pixel(own) < least {
+            let share = ((least - pixel(own)) / (pixel(next) - pixel(own))).clamp(0.0, 1.0);
+            frames[index - 1] = Bounds { low: own.low.lerp(next.low, share), high: own.high.lerp(next.high, share) };
+        }
     }
-    for index in (1..shares.len()).rev() {
-        shares[index - 1] = shares[index - 1].max(ZOOM_STEP * shares[index]);
-    }
-    shares.into_iter().map(share_of_whole).collect()
+    frames
 }

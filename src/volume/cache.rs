@@ -9,7 +9,8 @@ use crate::gpu::{Gpu, GpuError};
 #[derive(Clone, Copy)]
 pub struct Budget {
     pub device: u64,
-    pub host: u64,
+    /// For simulated frames only: a file is read again more cheaply than a simulation is run again.
+    pub parked: u64,
 }
 
 /// Frames by number. One that does not fit is not kept, and its source makes it again.
@@ -35,14 +36,46 @@ impl FrameCache {
             Voxels::Host(halves) if bytes <= self.room.device.min(gpu.largest_buffer()) => {
                 Voxels::Device(gpu.buffer_from("voxels", halves))
             }
-            _ if bytes <= self.room.host => Voxels::Host(frame.halves(gpu)?),
+            Voxels::Device(buffer)
+                if bytes <= self.room.parked
+                    && let Some(parked) = gpu.parking(buffer.size()) =>
+            {
+                let mut batch = gpu.batch();
+                batch.copy(buffer, &parked);
+                batch.submit()?;
+                Voxels::Parked(parked)
+            }
             _ => return Ok(()),
         };
-        match voxels {
-            Voxels::Device(_) => self.room.device -= bytes,
-            Voxels::Host(_) => self.room.host -= bytes,
-        }
+        *if matches!(voxels, Voxels::Parked(_)) { &mut self.room.parked } else { &mut self.room.device } -= bytes;
         self.frames.insert(number, Frame { voxels, ..frame.clone() });
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{UVec3, Vec3};
+
+    use super::*;
+    use crate::volume::Lattice;
+
+    #[test]
+    fn frames_go_to_the_device_then_to_main_memory_then_nowhere() {
+        let gpu = crate::gpu::for_tests();
+        let lattice = Lattice { origin: Vec3::ZERO, voxel: 1.0, size: UVec3::splat(8) };
+        let read = Frame::from_fn(lattice, true, |at| at);
+        let halves = read.halves(&gpu).unwrap();
+        let simulated = Frame { voxels: Voxels::Device(gpu.buffer_from("voxels", &halves)), ..read.clone() };
+        let mut cache = FrameCache::new(Budget { device: read.bytes(), parked: read.bytes() });
+        (0..3).for_each(|number| cache.offer(&gpu, number, &simulated).unwrap());
+        let places = [0, 1, 2].map(|number| cache.get(number).map(|frame| &frame.voxels));
+        assert!(matches!(places, [Some(Voxels::Device(_)), Some(Voxels::Parked(_)), None]));
+
+        let mut batch = gpu.batch();
+        let bound = cache.get(1).unwrap().bind(&mut batch).unwrap();
+        let fetched = batch.read_buffer::<half::f16>(&bound.voxels);
+        batch.submit().unwrap();
+        assert_eq!(fetched.wait().unwrap(), *halves);
     }
 }

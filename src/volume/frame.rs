@@ -16,6 +16,8 @@ use crate::gpu_struct;
 pub enum Voxels {
     Host(Arc<Vec<f16>>),
     Device(wgpu::Buffer),
+    /// See `Gpu::parking`.
+    Parked(wgpu::Buffer),
 }
 
 /// The raw fields, before any look: density, temperature and flame. Clones share their voxels.
@@ -100,7 +102,7 @@ impl Frame {
     pub fn halves(&self, gpu: &Gpu) -> Result<Arc<Vec<f16>>, GpuError> {
         match &self.voxels {
             Voxels::Host(halves) => Ok(Arc::clone(halves)),
-            Voxels::Device(buffer) => {
+            Voxels::Device(buffer) | Voxels::Parked(buffer) => {
                 let mut batch = gpu.batch();
                 let readback = batch.read_buffer(buffer);
                 batch.submit()?;
@@ -139,6 +141,11 @@ impl Frame {
         let voxels = match &self.voxels {
             Voxels::Host(halves) => gpu.buffer_from("voxels", halves),
             Voxels::Device(buffer) => buffer.clone(),
+            Voxels::Parked(parked) => {
+                let buffer = gpu.buffer("voxels", parked.size());
+                batch.copy(parked, &buffer);
+                buffer
+            }
         };
         let shape = batch.uniform(&FrameShape {
             size: self.lattice.size,

@@ -14,7 +14,7 @@ const PUFF: &str = "(resolution: 24, look: (extinction: 6), flipbook: (cell: (32
     sequence: (duration: 1.2, looping: true),
     source: Simulation(size: (2, 2, 2), warm_up: 1.5, buoyancy: 0, decay: 1.5, erosion: 0.3, solver: (rate: 15),
         emitters: [(body: (shape: Sphere(radius: 0.45), position: (0, 1, 0)), grip: 0, noise: (size: 0.2, roughness: 0.2, pace: 4))],
-        forces: [(kind: Turbulence(strength: 2, size: 0.5, pace: 1)), (kind: Drag(strength: 2))]))";
+        forces: [(kind: Turbulence(strength: 4, size: 0.5, pace: 2)), (kind: Drag(strength: 2))]))";
 
 /// Lightmap A's cells, premultiplied, and the warnings.
 fn bake(options: &str) -> (Cells, String) {
@@ -48,14 +48,20 @@ fn peak_opacity(cell: &Picture<Vec4>) -> f32 {
 
 #[test]
 fn a_loop_has_no_seam_no_ghosting_and_no_repeat() {
-    // Fifteen cells against eighteen steps, so that cells and steps never line up.
-    let (looped, _) = bake("--grid 3x5 --view 0,1,2");
-    let count = looped.len();
-    let mut steps: Vec<_> = (0..count).map(|index| change(&looped[index], &looped[(index + 1) % count])).collect();
-    let seam = steps[count - 1];
-    steps.sort_by(f32::total_cmp);
-    let median = steps[count / 2];
-    assert!((0.8..=1.2).contains(&(seam / median)) && steps[0] > 0.5 * median, "{seam} among {steps:?}");
+    let seamless = |options: &str| {
+        let (looped, _) = bake(&format!("--view 0,1,2 {options}"));
+        let count = looped.len();
+        let mut steps: Vec<_> = (0..count).map(|index| change(&looped[index], &looped[(index + 1) % count])).collect();
+        let seam = steps[count - 1];
+        steps.sort_by(f32::total_cmp);
+        let median = steps[count / 2];
+        assert!((0.8..=1.2).contains(&(seam / median)) && steps[0] > 0.5 * median, "{options}: {seam} among {steps:?}");
+        (looped, count, median)
+    };
+    // Several substeps to a cell; several cells to a step; and fifteen cells against eighteen steps.
+    seamless("--grid 4x3 --set source.solver.travel=0.5");
+    seamless("--grid 6x5");
+    let (looped, count, median) = seamless("--grid 3x5");
     assert!((0..count).all(|index| change(&looped[index], &looped[(index + count / 2) % count]) > 2.0 * median));
 
     let (plain, _) = bake("--grid 4x4 --view 0,1,2 --set sequence=(duration:2.16,ending:0)");
@@ -91,6 +97,18 @@ fn smoke_at_a_wall_fades_or_is_reported() {
     assert!(warnings.contains("right side") && warnings.contains("frame 0"), "{warnings}");
     let (faded, warnings) = bake(&format!("{at_the_wall} --set source.walls.fade.x=0.2"));
     assert!(warnings == "[]" && steepest(&faded) < 0.6 * steepest(&cut), "{warnings}");
+}
+
+#[test]
+fn no_built_in_preset_is_cut_by_a_wall_or_its_cell() {
+    let folder = tempfile::tempdir().unwrap();
+    let names = sixway(folder.path(), "presets");
+    let tiny = "-o . --json --resolution 16 --grid 2x2 --cell 32 --quality draft";
+    let reports = sixway(folder.path(), &format!("bake {} {tiny}", names.replace('\n', " ")));
+    assert_eq!(reports.lines().count(), names.lines().count());
+    for (name, report) in names.lines().zip(reports.lines()) {
+        assert!(report.contains(r#""warnings":[]"#), "{name}: {report}");
+    }
 }
 
 #[test]
