@@ -1,6 +1,6 @@
 //! Whole commands: seconds in all and by stage, and peak memory. A software adapter gets smaller jobs.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use sixway::preset::{Source, builtin};
 use tempfile::TempDir;
 
@@ -34,7 +34,11 @@ impl Commands {
     }
 
     pub fn presets(&self) -> Result<()> {
-        builtin::names().iter().try_for_each(|name| self.time(&format!("bake {name}"), 1))
+        builtin::names().iter().try_for_each(|name| {
+            let warnings = &self.report(&format!("bake {name}"), 1)?["warnings"];
+            ensure!(*warnings == serde_json::json!([]), "{name} raises {warnings}");
+            Ok(())
+        })
     }
 
     pub fn features(&self) -> Result<()> {
@@ -93,8 +97,12 @@ impl Commands {
         preset.save(&self.folder.path().join("crowd.ron"))
     }
 
-    /// Prints the median run.
     fn time(&self, words: &str, runs: usize) -> Result<()> {
+        self.report(words, runs).map(drop)
+    }
+
+    /// Prints the median run, and gives its report.
+    fn report(&self, words: &str, runs: usize) -> Result<serde_json::Value> {
         let output = if words.contains(" -o ") { "" } else { "-o out" };
         let whole = format!("{words} {output} {}", if words.starts_with("bake") { "--json" } else { "" });
         let mut all =
@@ -104,6 +112,6 @@ impl Commands {
         let stage = |name| median.report["seconds"][name].as_f64().map_or(" ".repeat(9), |time| format!("{time:9.2}"));
         let peak = median.peak.map(|peak| peak.to_string()).unwrap_or_default();
         println!("{words:64}{:9.2}{}{peak:>9}", median.seconds, STAGES.map(stage).concat());
-        Ok(())
+        Ok(median.report.clone())
     }
 }

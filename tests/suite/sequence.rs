@@ -100,15 +100,12 @@ fn smoke_at_a_wall_fades_or_is_reported() {
 }
 
 #[test]
-fn no_built_in_preset_is_cut_by_a_wall_or_its_cell() {
-    let folder = tempfile::tempdir().unwrap();
-    let names = sixway(folder.path(), "presets");
-    let tiny = "-o . --json --resolution 16 --grid 2x2 --cell 32 --quality draft";
-    let reports = sixway(folder.path(), &format!("bake {} {tiny}", names.replace('\n', " ")));
-    assert_eq!(reports.lines().count(), names.lines().count());
-    for (name, report) in names.lines().zip(reports.lines()) {
-        assert!(report.contains(r#""warnings":[]"#), "{name}: {report}");
-    }
+fn built_in_one_shots_are_cut_by_neither_wall_nor_cell() {
+    // The loops' warm-ups are too long for a test. The `presets` benchmark fails on a warning from any preset.
+    let names = ["explosion", "fireball", "ground_dust", "mushroom_cloud"];
+    let words = format!("bake {} -o . --json --resolution 40 --grid 2x2 --cell 48 --quality draft", names.join(" "));
+    let reports = sixway(tempfile::tempdir().unwrap().path(), &words);
+    assert_eq!(reports.matches(r#""warnings":[]"#).count(), names.len(), "{reports}");
 }
 
 #[test]
