@@ -5,7 +5,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use egui::Key;
+use egui::{Key, Role};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
 use sixway::app::{App, Freshness, Startup, wgpu_setup};
@@ -47,8 +47,7 @@ impl Window {
         let mut rounds = Vec::new();
         for round in 0..ROUNDS {
             self.harness
-                .query_all_by_label(field)
-                .last()
+                .query_by_role_and_label(Role::SpinButton, field)
                 .context("no such field")?
                 .set_value_accesskit(value(round.into()));
             rounds.push(self.watch(Instant::now())?);
@@ -99,7 +98,7 @@ fn main() -> Result<()> {
         report("start", &window.watch(start)?);
         window.frames.clear();
         window.time_edits("change of simulation (seed)", "Seed", |round| 100.0 + round)?;
-        window.harness.get_by_label("Look").click();
+        window.harness.get_by_role_and_label(Role::TreeItem, "Look").click();
         window.harness.run_steps(2);
         window.time_edits("change of look (albedo)", "Albedo", |round| 0.71 + 0.01 * round)?;
         window.harness.key_press(Key::Space);

@@ -67,6 +67,8 @@ fn main() -> Result<()> {
     println!("{}", gpu.name());
     time("200 particles, 8 lights, 1080p", &preset, SIZE, false)?;
     let crowd = preset.clone();
+    preset.stage.props.clear();
+    time("the same with no props", &preset, SIZE, false)?;
     preset = Preset::default();
     time("default stage, 1080p", &preset, SIZE, false)?;
     for rig in rigs::NAMES {

@@ -37,7 +37,7 @@ fn past_solids(number: u32, point: vec3f, soft_taps: u32) -> f32 {
     let seen_from = shadow_views.views[first + select(face, 0, kind == SUN || kind == SPOT)];
     let clip = seen_from.to_clip * vec4f(point, 1.0);
     let place = clip.xyz / clip.w;
-    if any(abs(place) >= vec3f(1.0)) {
+    if any(place <= vec3f(seen_from.low, -1.0)) || any(place >= vec3f(seen_from.high, 1.0)) {
         return 1.0;
     }
     let taps = select(1u, soft_taps, (scene.lamps[number].flags & SOFT_SHADOWS) != 0u);
@@ -100,6 +100,7 @@ fn shade_card(number: u32, maps: Maps, in_cell: vec2f, point: vec3f) -> vec4f {
     var lit = indirect(maps, constant, linear);
     let axes = mat3x3f(cards[number].right, cards[number].up, cards[number].back);
     let reach = f32(view.smoke_receives) * shadow_reach(point);
+    let obstructed = select(0u, corner_lights[4u * number].obstructed, reach > 0.0);
     for (var lamp_number = 0u; lamp_number < scene.lamp_count; lamp_number++) {
         let lamp = scene.lamps[lamp_number];
         let light = arrival(lamp, point);
@@ -107,7 +108,7 @@ fn shade_card(number: u32, maps: Maps, in_cell: vec2f, point: vec3f) -> vec4f {
             continue;
         }
         var share = select(1.0, past_static(lamp, occlusion), view.smoke_receives != 0u);
-        if reach > 0.0 {
+        if ((obstructed >> lamp_number) & 1u) != 0u {
             share = min(share, mix(1.0, past_solids(lamp_number, point, 2u), reach * lamp.shadow_strength));
         }
         lit += direct(maps, light.towards * axes) * light.colour * share;
@@ -219,8 +220,9 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: 
     var sum = vec3f(0.0);
     // The share of the pixel that each sample still has.
     var through = vec4f(0.25);
-    for (var word = 1u; word < view.tile_words; word++) {
-        for (var left = tiles[tile + word]; left != 0u; left &= left - 1u) {
+    var is_hidden = false;
+    for (var word = 1u; word < view.tile_words && !is_hidden; word++) {
+        for (var left = tiles[tile + word]; left != 0u && !is_hidden; left &= left - 1u) {
             let number = 32u * (word - 1u) + firstTrailingBit(left);
             let card = cards[number];
             let line = card.centre - view.eye;
@@ -228,7 +230,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: 
             let offset = depth * heading - line;
             let in_cell = 0.5 + vec2f(dot(offset, card.right) / card.width, -dot(offset, card.up) / card.height);
             let inside = all(in_cell > vec2f(0.0)) && all(in_cell < vec2f(1.0)) && depth > 0.01 && depth < deepest;
-            if !inside || dot(through, vec4f(1.0)) < HIDDEN {
+            if !inside {
                 continue;
             }
             let taps = taps_at(card.frame, in_cell, log2(max(texels * depth / card.width, 1.0)));
@@ -238,6 +240,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: 
                 let shown = saturate((depths - depth) / view.softness);
                 sum += layer.rgb * dot(through, shown);
                 through *= 1.0 - layer.a * shown;
+                is_hidden = dot(through, vec4f(1.0)) < HIDDEN;
             }
         }
     }

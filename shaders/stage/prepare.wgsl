@@ -72,6 +72,37 @@ fn probe_at(point: vec3f) -> Probe {
     return plus(Probe(), sum, 1.0 / total);
 }
 
+// Whether one ball may hide some of another from a lamp. Each has its radius in w.
+fn may_hide(lamp: Lamp, caster: vec4f, receiver: vec4f) -> bool {
+    let reach = caster.w + receiver.w;
+    if lamp.kind == SUN {
+        let line = caster.xyz - receiver.xyz;
+        return dot(line, lamp.back) > -reach && length(cross(line, lamp.back)) < reach;
+    }
+    let distances = vec2f(distance(caster.xyz, lamp.position), distance(receiver.xyz, lamp.position));
+    let sines = vec2f(caster.w, receiver.w) / distances;
+    if any(sines >= vec2f(1.0)) {
+        return true;
+    }
+    // The two cones overlap if the angle between their axes is under the sum of their half angles.
+    let cosines = sqrt(1.0 - sines * sines);
+    let between = dot(caster.xyz - lamp.position, receiver.xyz - lamp.position) / (distances.x * distances.y);
+    return distances.x < distances.y + reach && between > cosines.x * cosines.y - sines.x * sines.y;
+}
+
+fn obstructed(card: Quad) -> u32 {
+    let receiver = vec4f(card.centre, 0.5 * length(vec2f(card.width, card.height)));
+    var bits = 0u;
+    for (var left = scene.casters; left != 0u; left &= left - 1u) {
+        let outward = scene.solids[firstTrailingBit(left)].outward;
+        let caster = vec4f(outward[3].xyz, length(outward[0].xyz + outward[1].xyz + outward[2].xyz));
+        for (var number = 0u; number < scene.lamp_count; number++) {
+            bits |= u32(may_hide(scene.lamps[number], caster, receiver)) << number;
+        }
+    }
+    return bits;
+}
+
 // One thread for each solid, then one for each corner of each card.
 @compute @workgroup_size(32)
 fn blend_probes(@builtin(global_invocation_id) id: vec3u) {
@@ -102,7 +133,7 @@ fn blend_probes(@builtin(global_invocation_id) id: vec3u) {
         solid_probes[id.x] = probe;
     } else {
         let linear = view.probe_contrast * (probe.linear * mat3x3f(card.right, card.up, card.back));
-        corner_lights[number] = CornerLight(probe.constant, linear, probe.occlusion);
+        corner_lights[number] = CornerLight(probe.constant, obstructed(card), linear, probe.occlusion);
     }
 }
 

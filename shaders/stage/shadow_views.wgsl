@@ -2,6 +2,9 @@
 
 struct ShadowView {
     to_clip: mat4x4f,
+    // The rectangle in clip space outside which there is no shadow.
+    low: vec2f,
+    high: vec2f,
     // Its square of the layer, as shares of the layer's side.
     corner: vec2f,
     side: f32,

@@ -54,6 +54,8 @@ struct Quad {
 // A probe's constant and linear terms at a card's corner, the latter along the card's own axes.
 struct CornerLight {
     constant: vec3f,
+    // A bit for each lamp from which a solid may hide some of the card.
+    obstructed: u32,
     linear: mat3x3f,
     occlusion: vec4f,
 }

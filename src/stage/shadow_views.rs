@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use glam::camera::rh::{proj::directx, view::look_to_mat4};
-use glam::{Mat4, UVec2, Vec2, Vec3};
+use glam::{Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::Camera;
 use super::camera::facing;
@@ -22,6 +22,8 @@ gpu_struct! {
     #[derive(PartialEq)]
     pub struct ShadowView in "stage/shadow_views" {
         to_clip: Mat4,
+        low: Vec2,
+        high: Vec2,
         corner: Vec2,
         side: f32,
         lamp: u32,
@@ -75,22 +77,27 @@ impl Plan {
             let shadows = &role.light.shadows;
             let texel = texel * if shadows.filter == ShadowFilter::Soft { SOFT_BIAS } else { 1.0 };
             let side = if is_sun { 1.0 } else { tile as f32 / maps.resolution as f32 };
-            let has_normal_bias = frusta.len() == 1;
+            let normal_bias = if frusta.len() == 1 { texel * shadows.normal_bias } else { 0.0 };
+            let guard = 2.0 * GUARD / (side * maps.resolution as f32);
             let layer = &mut layers[usize::from(!is_sun)];
             for (slot, to_clip) in (first..).zip(frusta) {
                 let place = layer.len() as u32;
+                let outline = |&solid: &usize| Some((solid, outline(&cast.props[solid], to_clip, normal_bias)?));
+                let (casters, outlines): (Vec<_>, Vec<_>) = casters.iter().filter_map(outline).unzip();
                 let view = ShadowView {
                     to_clip,
+                    low: outlines.iter().fold(Vec2::ONE, |low, outline| low.min(outline[0] - guard)).max(-Vec2::ONE),
+                    high: outlines.iter().fold(-Vec2::ONE, |high, outline| high.max(outline[1] + guard)).min(Vec2::ONE),
                     corner: side * UVec2::new(place % columns, place / columns).as_vec2(),
                     side,
                     lamp: number as u32,
                     depth_bias: texel * shadows.bias,
-                    normal_bias: if has_normal_bias { texel * shadows.normal_bias } else { 0.0 },
+                    normal_bias,
                     pancakes: (is_sun && maps.pancaking).into(),
                     _padding: 0,
                 };
                 views.views[slot] = view;
-                layer.push(Shot { number: slot as u32, view, casters: casters.clone() });
+                layer.push(Shot { number: slot as u32, view, casters });
             }
         }
         Self { views, layers }
@@ -104,6 +111,22 @@ fn casters(props: &[Prop], role: &Role, lamp: &Lamp) -> Vec<usize> {
         prop.enabled && prop.cast_shadows && is_near && !(prop.is_static && role.is_subtractive())
     };
     (0..props.len()).filter(|&number| casts(&props[number])).collect()
+}
+
+/// The low and high corner of a rectangle in clip space that holds the prop, grown by `margin`. None if it is unseen.
+fn outline(prop: &Prop, to_clip: Mat4, margin: f32) -> Option<[Vec2; 2]> {
+    let (matrix, reach) = (to_clip * prop.transform(), 1.0 + 2.0 * margin / prop.size);
+    let corner = |bits: usize| Vec3::select([bits & 1 > 0, bits & 2 > 0, bits & 4 > 0].into(), reach, -reach);
+    let corners: [Vec4; 8] = std::array::from_fn(|bits| matrix * corner(bits).extend(1.0));
+    let is_beyond = |side: Vec2| corners.iter().all(|corner| corner.xy().dot(side) > corner.w);
+    if [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y].into_iter().any(is_beyond) {
+        return None;
+    }
+    if corners.iter().any(|corner| corner.w < NEAR) {
+        return Some([-Vec2::ONE, Vec2::ONE]);
+    }
+    let places = corners.map(|corner| corner.xy() / corner.w);
+    Some([places.into_iter().reduce(Vec2::min)?, places.into_iter().reduce(Vec2::max)?])
 }
 
 /// The ways that a lamp looks, each with a tile of its own.

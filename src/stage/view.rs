@@ -51,7 +51,7 @@ gpu_struct! {
 gpu_struct! {
     pub struct CornerLight in "stage/view" {
         constant: Vec3,
-        _padding: f32,
+        obstructed: u32,
         linear: [Vec4; 3],
         occlusion: Vec4,
     }

@@ -145,7 +145,10 @@ impl Viewport {
     /// While a slow source runs, its frames show in a corner, or in place of a picture that is not there yet.
     fn live_simulation(&mut self, ui: &Ui, rect: Rect, has_picture: bool, sight: &mut Sight) {
         let place = if has_picture {
-            Align2::LEFT_BOTTOM.align_size_within_rect(Vec2::splat(140.0), rect.shrink2(vec2(INSET, 5.0 * INSET)))
+            Align2::LEFT_BOTTOM.align_size_within_rect(
+                Vec2::splat(0.3 * rect.size().min_elem()),
+                rect.shrink2(vec2(INSET, 5.0 * INSET)),
+            )
         } else {
             fit(rect.shrink(48.0), Vec2::splat(1.0))
         };

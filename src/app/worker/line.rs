@@ -60,6 +60,10 @@ pub fn coarse(gpu: &Gpu, preset: &Preset) -> Preset {
     (flipbook.cell, flipbook.margin) = (Some(shrunk.max(UVec2::splat(8))), None);
     (flipbook.quality, flipbook.motion) = (Quality::Draft, false);
     draft.export.extras = Default::default();
+    // At this size a step's time goes into starting kernels, and most of them belong to the pressure solve.
+    if let Source::Simulation(simulation) = &mut draft.source {
+        simulation.solver.cycles = 1;
+    }
     draft
 }
 
