@@ -32,27 +32,12 @@ pub fn solver(gpu: &Gpu) -> Result<()> {
         println!("{size}³: {:.2} ms a step, {:.2} million voxel-steps/s", 1e3 * step, rate / 1e6);
         last = Some(simulator);
     }
-    println!("A plain copy reads and writes {:.0} GB/s", copy_rate(gpu)? / 1e9);
     gpu.start_profile();
     if let Some(mut simulator) = last {
         simulator.frame_at((steps + 4.5) * STEP, &cancel)?;
     }
     print_profile(gpu, 4.0);
     Ok(())
-}
-
-/// Bytes a second.
-fn copy_rate(gpu: &Gpu) -> Result<f64> {
-    const COPIES: u32 = 16;
-    let bytes = if gpu.is_software() { 128 << 20 } else { 1 << 30 };
-    let [from, to] = ["from", "to"].map(|label| gpu.buffer(label, bytes));
-    let seconds = median_seconds(3, || {
-        let mut batch = gpu.batch();
-        (0..COPIES).for_each(|_| batch.copy(&from, &to));
-        batch.submit()?;
-        Ok(gpu.finish()?)
-    })?;
-    Ok(2.0 * bytes as f64 * f64::from(COPIES) / seconds)
 }
 
 /// From the volume to the six maps in main memory, at 128 px.

@@ -11,6 +11,8 @@ use crate::volume::{BrickList, Frame, Lattice, store};
 
 /// The words of `Findings` before its bits.
 const HEADER: usize = 9;
+/// In voxels. On a coarse grid, a narrower fade would be a cut.
+const LEAST_FADE: Vec3 = Vec3::splat(3.0);
 
 gpu_struct! {
     struct Capture in "sim/capture" {
@@ -41,7 +43,8 @@ impl Capturer {
     pub fn capture(&self, mut batch: Batch, matter: &Texture, list: &BrickList) -> Result<Captured> {
         let Self { lattice, fire, fade } = *self;
         let gpu = batch.gpu().clone();
-        let [fade_low, fade_high] = fade.map(|metres| metres / lattice.voxel);
+        let [fade_low, fade_high] =
+            fade.map(|metres| Vec3::select(metres.cmpgt(Vec3::ZERO), (metres / lattice.voxel).max(LEAST_FADE), metres));
         let settings =
             Capture { size: lattice.size, fire: fire.into(), fade_low, fade_high, ..bytemuck::Zeroable::zeroed() };
         let findings = gpu.buffer("findings", 4 * (HEADER + lattice.brick_count().div_ceil(32)) as u64);
