@@ -1,24 +1,20 @@
-"""Reads every export format back with OpenImageIO, and compares it with the EXR.
+"""Reads every export format back with OpenImageIO (DDS: Pillow), and compares it with the EXR.
 
     /usr/bin/python3 scripts/check_formats.py [PROGRAM [BAKE OPTIONS]]
 
-Needs Debian's python3-openimageio and python3-numpy. PROGRAM is target/release/sixway unless given.
+Needs Debian's python3-openimageio, python3-pil and python3-numpy.
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-import OpenImageIO as oiio
-from numpy.typing import NDArray
+from PIL import Image
 
-Pixels = NDArray[np.float32]
+from checking import BAKE, Pixels, read, sixway, to_srgb
 
-PROGRAM = sys.argv[1] if len(sys.argv) > 1 else "target/release/sixway"
-BAKE = sys.argv[2:] or ["explosion", "--resolution", "48", "--grid", "4x4", "--cell", "128"]
 # The largest error, in steps of 8 bits: one dithered step, or half a step of 16 bits and single precision.
 LARGEST = {"png": 1.0, "tga": 1.0, "png16": 0.6 / 257}
 # Blocks have no bound for one texel, so they are held to an RMS error: 30 dB, for maps with detail in every pixel.
@@ -26,28 +22,14 @@ BLOCK_RMS = 8.0
 LINEAR_ROLES = {"motion", "normal", "depth"}
 
 
-def sixway(*arguments: str | Path) -> None:
-    subprocess.run([PROGRAM, *arguments], check=True, stdout=subprocess.DEVNULL)
-
-
-def read(path: Path) -> Pixels:
-    """The stored values, with row 0 at the top and alpha left as it is."""
-    settings = oiio.ImageSpec()
-    settings.attribute("oiio:UnassociatedAlpha", 1)
-    file = oiio.ImageInput.open(str(path), settings)
-    if not file:
-        sys.exit(f"{path}: {oiio.geterror()}")
-    return np.asarray(file.read_image("float"), np.float32)
+def read_any(path: Path) -> Pixels:
+    # Debian 12's OpenImageIO reads no BC7.
+    return np.asarray(Image.open(path), np.float32) / np.float32(255) if path.suffix == ".dds" else read(path)
 
 
 def sheets(manifest: Path) -> dict[str, Pixels]:
     files = json.loads(manifest.read_text(encoding="utf-8"))["files"]
-    return {role: read(manifest.with_name(name)) for role, name in files.items() if name}
-
-
-def to_srgb(linear: Pixels) -> Pixels:
-    light = np.clip(linear, 0, 1)
-    return np.asarray(np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055), np.float32)
+    return {role: read_any(manifest.with_name(name)) for role, name in files.items() if name}
 
 
 def main() -> None:

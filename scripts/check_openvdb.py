@@ -22,9 +22,7 @@ TOLERANCE = 1e-9
 
 
 def sixway(*arguments: str | Path) -> str:
-    return subprocess.run(
-        [PROGRAM, *arguments], check=True, stdout=subprocess.PIPE, text=True
-    ).stdout
+    return subprocess.run([PROGRAM, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def figures(grid: Any) -> dict[str, Any]:
@@ -35,9 +33,7 @@ def figures(grid: Any) -> dict[str, Any]:
     values, counts = (np.array(column) for column in zip(*active, strict=True))
     box = grid.evalActiveVoxelBoundingBox()
     xs, ys, zs = zip(*box, strict=True)
-    corners = np.array(
-        [grid.transform.indexToWorld((x, y, z)) for x in xs for y in ys for z in zs]
-    )
+    corners = np.array([grid.transform.indexToWorld((x, y, z)) for x in xs for y in ys for z in zs])
     return {
         "active_voxels": counts.sum(),
         "active_bbox": box,
@@ -49,17 +45,12 @@ def figures(grid: Any) -> dict[str, Any]:
 
 
 def differences(path: Path) -> list[str]:
-    ours = {
-        grid["name"]: grid
-        for grid in json.loads(sixway("info", path, "--json"))["grids"]
-    }
+    ours = {grid["name"]: grid for grid in json.loads(sixway("info", path, "--json"))["grids"]}
     return [
         f"{path.name}, {grid.name}: {field} is {ours[grid.name][field]}, where OpenVDB has {value}"
         for grid in openvdb.readAll(str(path))[0]
         for field, value in figures(grid).items()
-        if not np.allclose(
-            ours[grid.name][field], value, rtol=TOLERANCE, atol=TOLERANCE
-        )
+        if not np.allclose(ours[grid.name][field], value, rtol=TOLERANCE, atol=TOLERANCE)
     ]
 
 
@@ -108,29 +99,15 @@ def main() -> int:
             folder,
         )
         written = sorted(folder.glob("*.vdb"))
-        names = {
-            grid.name
-            for grid in openvdb.readAll(str(written[-1]))[0]
-            if grid.activeVoxelCount()
-        }
-        faults = [
-            f"the export lacks {name}"
-            for name in {"density", "temperature", "flame", "velocity"} - names
-        ]
+        names = {grid.name for grid in openvdb.readAll(str(written[-1]))[0] if grid.activeVoxelCount()}
+        faults = [f"the export lacks {name}" for name in {"density", "temperature", "flame", "velocity"} - names]
         for number in range(RANDOM_FILES):
             openvdb.write(
                 str(folder / f"random{number}.vdb"),
                 [random_grid(name, random) for name in "ab"],
             )
-        faults += [
-            fault
-            for path in sorted(folder.glob("*.vdb"))
-            for fault in differences(path)
-        ]
-    print(
-        "\n".join(faults)
-        or f"{len(written)} files by sixway and {RANDOM_FILES} by OpenVDB read the same in both"
-    )
+        faults += [fault for path in sorted(folder.glob("*.vdb")) for fault in differences(path)]
+    print("\n".join(faults) or f"{len(written)} files by sixway and {RANDOM_FILES} by OpenVDB read the same in both")
     return 1 if faults else 0
 
 

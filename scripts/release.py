@@ -1,6 +1,6 @@
 """Builds sixway for this system, and packs it with its manual and all licences into target/dist.
 
-    python3 scripts/release.py
+python3 scripts/release.py
 """
 
 import json
@@ -73,7 +73,9 @@ def main() -> None:
             shutil.copy(file, folder)
         shutil.copytree(ROOT / "assets/fonts", folder / "licences", ignore=shutil.ignore_patterns("*.ttf"))
         (folder / "licences/dependencies.txt").write_text(dependency_licences(metadata["packages"]), encoding="utf-8")
-        print(shutil.make_archive(str(target / "dist" / name), "zip" if "windows" in host else "gztar", temporary, name))
+        print(
+            shutil.make_archive(str(target / "dist" / name), "zip" if "windows" in host else "gztar", temporary, name)
+        )
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ const vec2 grid = @grid@;
 const int frame_count = @frame_count@;
 const bool looping = @looping@;
 const bool premultiplied = @premultiplied@;
+const bool srgb_sheets = @srgb_sheets@;
 const float duration = @duration@;
 const float aspect = @aspect@;
 const vec3 ramp[8] = {
@@ -32,6 +33,21 @@ varying flat float shown_frame;
 varying flat vec2 sprite_right;
 varying vec3 positive_maps;
 varying vec3 negative_maps;
+
+// The Compatibility renderer hands sRGB over as it is, and takes ALBEDO and EMISSION in it.
+vec3 decoded(vec3 code) {
+	vec3 light = mix(pow((code + 0.055) / 1.055, vec3(2.4)), code / 12.92, lessThan(code, vec3(0.04045)));
+	return OUTPUT_IS_SRGB ? light : code;
+}
+
+vec3 encoded(vec3 light) {
+	vec3 code = mix(1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055, light * 12.92, lessThan(light, vec3(0.0031308)));
+	return OUTPUT_IS_SRGB ? code : light;
+}
+
+vec4 decoded_texel(vec4 texel) {
+	return srgb_sheets ? vec4(decoded(texel.rgb), texel.a) : texel;
+}
 
 @shading@
 void vertex() {
@@ -59,9 +75,9 @@ void fragment() {
 	positive_maps = smoke.positive;
 	negative_maps = smoke.negative;
 	// Godot multiplies ambient and direct light by ALBEDO. It carries the ambient response, and light() divides by it.
-	ALBEDO = max(sixway_ambient(smoke.positive, smoke.negative), vec3(0.001));
+	ALBEDO = encoded(max(sixway_ambient(smoke.positive, smoke.negative), vec3(0.001)));
 	ALPHA = smoke.opacity * COLOR.a;
-	EMISSION = smoke.fire;
+	EMISSION = encoded(smoke.fire);
 	SPECULAR = 0.0;
 }
 

@@ -1,6 +1,6 @@
 // Six-way shading as Unity does it. The text before this declares:
 //   lightmap_a, lightmap_b, motion_map, motion_scale, grid, frame_count, looping, premultiplied, ramp[8],
-//   base_colour, use_absorption, absorption and emission_strength.
+//   base_colour, use_absorption, absorption, emission_strength, and decoded() and decoded_texel(), which make them linear.
 // Coordinates within a cell run from its top left corner. All light is linear and straight.
 
 struct Smoke {
@@ -27,8 +27,8 @@ Smoke sixway_sample(float frame, vec2 in_cell) {
 	float blend = first == second ? 0.0 : clamp(frame - float(first), 0.0, 1.0);
 	vec2 leaving = sixway_in_sheet(first, in_cell - blend * sixway_travel(first, in_cell));
 	vec2 arriving = sixway_in_sheet(second, in_cell + (1.0 - blend) * sixway_travel(second, in_cell));
-	vec4 a = mix(texture(lightmap_a, leaving), texture(lightmap_a, arriving), blend);
-	vec4 b = mix(texture(lightmap_b, leaving), texture(lightmap_b, arriving), blend);
+	vec4 a = decoded_texel(mix(texture(lightmap_a, leaving), texture(lightmap_a, arriving), blend));
+	vec4 b = decoded_texel(mix(texture(lightmap_b, leaving), texture(lightmap_b, arriving), blend));
 
 	float along = 7.0 * clamp(b.a, 0.0, 1.0);
 	int key = min(int(along), 6);
@@ -39,7 +39,7 @@ Smoke sixway_sample(float frame, vec2 in_cell) {
 
 // The smoke's colour. With absorption it is an exponent: shadows take the tint, and highlights stay pale.
 vec3 sixway_tint(float light) {
-	vec3 colour = max(base_colour.rgb, vec3(0.00001));
+	vec3 colour = max(decoded(base_colour.rgb), vec3(0.00001));
 	float peak = 1.0 + absorption * 2.14159265;
 	vec3 absorbed = peak * pow(vec3(clamp(light / peak, 0.0, 1.0)), vec3(1.0) + log(colour) / log(0.2));
 	return use_absorption ? absorbed : colour * light;

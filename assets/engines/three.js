@@ -38,6 +38,10 @@ varying vec2 in_cell;
 varying vec2 sprite_right;
 varying vec3 view_position;
 
+// three.js has decoded both already.
+vec3 decoded(vec3 colour) { return colour; }
+vec4 decoded_texel(vec4 texel) { return texel; }
+
 @shading@
 vec3 lit_by(Smoke smoke, IncidentLight light) {
 	return light.color * sixway_direct(smoke.positive, smoke.negative, sprite_right, light.direction);

@@ -1,11 +1,21 @@
 //! A shader, a material and import settings for Godot 4.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::{Job, Role, Text, template};
+use super::{Destination, Job, Role, Text, template};
 use crate::preset::export::{Alpha, Format, Transfer};
 
+/// Godot's importer writes a texture's name between quotes as it is, and then cannot read its own file.
+pub(super) fn check_name(destination: &Destination) -> Result<()> {
+    ensure!(
+        !destination.name("").contains('"'),
+        "Godot cannot import a file whose name holds `\"`. Choose another name"
+    );
+    Ok(())
+}
+
 pub(super) fn files(job: &Job) -> Result<Vec<Text>> {
+    check_name(job.destination)?;
     let mut texts = Vec::new();
     // Godot loads DDS without importing it.
     for output in job.outputs.iter().filter(|output| output.format != Format::Dds) {
@@ -27,10 +37,11 @@ fn shader(job: &Job) -> Result<String> {
         vector(&[*time, card.size.x, card.offset.x, card.offset.y])
     };
     let frames: Vec<_> = flipbook.timing.times.iter().enumerate().map(frame).collect();
-    let size = flipbook.largest_card().size;
+    let (size, is_srgb) = (flipbook.largest_card().size, export.light_transfer() == Transfer::Srgb);
     let values = [
         template::shading()?,
-        ("decoding", if export.light_transfer() == Transfer::Srgb { "source_color, " } else { "" }.to_owned()),
+        ("srgb_sheets", is_srgb.to_string()),
+        ("decoding", if is_srgb { "source_color, " } else { "" }.to_owned()),
         ("grid", vector(&flipbook.grid.as_vec2().to_array())),
         ("frame_count", flipbook.frames().to_string()),
         ("looping", flipbook.timing.looping.to_string()),
@@ -66,9 +77,9 @@ fn material(job: &Job, shader_name: &str) -> Result<String> {
     template::fill("godot.tres", &values)
 }
 
-/// A file beside the resource, as one of Godot's strings. A name holds no backslash and no control character.
+/// A file beside the resource, as one of Godot's strings. A name holds no quote, backslash or control character.
 fn path(name: &str) -> String {
-    format!("\"./{}\"", name.replace('"', "\\\""))
+    format!("\"./{name}\"")
 }
 
 /// Always with a point, since Godot's shaders do not take a whole number for a float.

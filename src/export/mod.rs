@@ -78,6 +78,9 @@ struct Job<'a> {
 /// Refuses what would make an export fail and is known without the flipbook, so that it can come before a long bake.
 pub fn preflight(preset: &Preset, destination: &Destination) -> Result<()> {
     check(&preset.export)?;
+    if preset.export.engine == Engine::Godot {
+        godot::check_name(destination)?;
+    }
     resolved::file(preset, destination)?;
     files::check_writable(destination.folder())
 }

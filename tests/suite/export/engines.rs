@@ -92,7 +92,7 @@ fn a_name_stays_text_in_every_file() {
         if cfg!(windows) { "it's `${煙}` @ramp@ #### &" } else { "it's \"`${煙}`\" @ramp@ #### <!--<script> &" };
     let (smoke, folder) = (cells((2, 1), 16, false, &fireball), tempfile::tempdir().unwrap());
     let text = |suffix: &str| fs::read_to_string(folder.path().join(format!("{stem}{suffix}"))).unwrap();
-    for settings in ["engine: Godot", "engine: Three", "frames: true"] {
+    for settings in ["engine: Three", "frames: true"] {
         let preset = preset(settings);
         let manifest = write(&pack(&smoke, None, &preset), &preset, folder.path(), stem).unwrap().manifest;
         assert_eq!(sixway::import::from_manifest(&manifest).unwrap().frames(), 2);
@@ -103,12 +103,16 @@ fn a_name_stays_text_in_every_file() {
     };
     assert_eq!(literal(text(".html"), "document.title = "), stem);
     assert_eq!(literal(text(".three.js"), "const manifest = ")["files"]["a"], format!("{stem}_A.png"));
-    assert_eq!(literal(text(".tres"), "type=\"Texture2D\" path="), format!("./{stem}_A.png"));
     assert!(!text(".html").contains("<!--"));
 
+    let (godot, unquoted) = (preset("engine: Godot"), stem.replace('"', ""));
+    write(&pack(&smoke, None, &godot), &godot, folder.path(), &unquoted).unwrap();
+    let material = fs::read_to_string(folder.path().join(format!("{unquoted}.tres"))).unwrap();
+    assert_eq!(literal(material, "type=\"Texture2D\" path="), format!("./{unquoted}_A.png"));
+
     let before = contents(folder.path());
-    for stem in ["", "../up", "a\\b", "two\nlines", &"long".repeat(100)] {
-        assert!(write(&pack(&smoke, None, &preset("")), &preset(""), folder.path(), stem).is_err(), "{stem}");
+    for stem in ["", "../up", "a\\b", "a\"b", "two\nlines", &"long".repeat(100)] {
+        assert!(write(&pack(&smoke, None, &godot), &godot, folder.path(), stem).is_err(), "{stem}");
     }
     assert_eq!(contents(folder.path()), before);
 }
