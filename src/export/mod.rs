@@ -81,6 +81,9 @@ pub fn preflight(preset: &Preset, destination: &Destination) -> Result<()> {
     if preset.export.engine == Engine::Godot {
         godot::check_name(destination)?;
     }
+    if let (Some(grid), Some(cell)) = (preset.flipbook.grid, preset.flipbook.cell) {
+        sheets::file_size(&preset.export, grid, cell)?;
+    }
     resolved::file(preset, destination)?;
     files::check_writable(destination.folder())
 }

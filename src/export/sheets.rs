@@ -63,13 +63,7 @@ pub(super) fn outputs(flipbook: &Flipbook, export: &Export, destination: &Destin
         (extras.depth && flipbook.depth.is_some(), (Role::Depth, "depth", linear)),
         (extras.lit.is_some(), (Role::Lit, "lit", light)),
     ];
-    let size = if export.frames { flipbook.cell_size() } else { flipbook.a.size };
-    ensure!(
-        export.format != Format::Dds || size % 4 == UVec2::ZERO,
-        "a DDS needs sides that divide by 4, and this one would be {}x{} px. Choose such a cell size, or another format",
-        size.x,
-        size.y
-    );
+    let size = file_size(export, flipbook.grid, flipbook.cell_size())?;
     let output = |(role, suffix, transfer)| {
         let is_ramp = role == Role::Ramp;
         // Blocks would put steps into the ramp.
@@ -80,6 +74,18 @@ pub(super) fn outputs(flipbook: &Flipbook, export: &Export, destination: &Destin
         Output { role, name, size: if is_ramp { RAMP_SIZE } else { size }, frames, format, transfer }
     };
     Ok(maps.chain(others.into_iter().filter_map(|(wanted, sheet)| wanted.then_some(sheet))).map(output).collect())
+}
+
+/// The pixels of a sheet or a numbered frame, if the format can hold them.
+pub(super) fn file_size(export: &Export, grid: UVec2, cell: UVec2) -> Result<UVec2> {
+    let size = if export.frames { cell } else { grid * cell };
+    ensure!(
+        export.format != Format::Dds || size % 4 == UVec2::ZERO,
+        "a DDS needs sides that divide by 4, and this one would be {}x{} px. Choose such a cell size, or another format",
+        size.x,
+        size.y
+    );
+    Ok(size)
 }
 
 /// One frame's name, from the pattern of numbered frames.

@@ -15,8 +15,12 @@ use crate::files::has_extension;
 use crate::flipbook::SHEET_LIMIT;
 use crate::flipbook::blocks::Blocks;
 use crate::flipbook::stored::decode;
+use crate::memory;
 use crate::picture::Picture;
 use crate::preset::export::Transfer;
+
+/// The least memory that importing a set and exporting it again takes.
+const BYTES_PER_PIXEL: u64 = 48;
 
 /// `transfer` is that of red, green and blue. An image without alpha gets 1.
 pub fn image(path: &Path, transfer: Transfer) -> Result<Picture<Half4>> {
@@ -31,7 +35,8 @@ pub fn image(path: &Path, transfer: Transfer) -> Result<Picture<Half4>> {
 pub fn checked_size(width: usize, height: usize) -> Result<UVec2> {
     let fits = |side| (1..=SHEET_LIMIT as usize).contains(&side);
     ensure!(fits(width) && fits(height), "it is {width}x{height} px, and a sheet's sides are from 1 to {SHEET_LIMIT}");
-    Ok(UVec2::new(width as u32, height as u32))
+    let size = UVec2::new(width as u32, height as u32);
+    memory::check_sheet(size, BYTES_PER_PIXEL).map(|()| size)
 }
 
 fn codes(path: &Path, transfer: Transfer) -> Result<Picture<Half4>> {

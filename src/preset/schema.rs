@@ -3,8 +3,8 @@
 
 use anyhow::Result;
 use glam::{UVec2, Vec2, Vec3};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, Error, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Colour, Curve, FilePath, Gradient};
 
@@ -103,6 +103,14 @@ pub enum View<'a> {
 
 pub trait Value: Ron {
     fn view(&mut self) -> View<'_>;
+
+    /// How a field of this type is read from a file.
+    fn read<'de, D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error>
+    where
+        Self: Sized + Deserialize<'de>,
+    {
+        Self::deserialize(reader)
+    }
 }
 
 pub trait Ron {
@@ -162,6 +170,31 @@ impl<T: Value + Clone + Default + Serialize + DeserializeOwned> Value for Vec<T>
     fn view(&mut self) -> View<'_> {
         View::List(self)
     }
+
+    fn read<'de, D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        reader.deserialize_seq(ShortList(Vec::new()))
+    }
+}
+
+/// Stops at the first item too many. A file of millions would fill the memory before it was validated.
+struct ShortList<T>(Vec<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ShortList<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Vec<T>, A::Error> {
+        while let Some(item) = items.next_element()? {
+            if self.0.len() == LIST_LIMIT {
+                return Err(A::Error::custom(format_args!("a list may hold at most {LIST_LIMIT} items")));
+            }
+            self.0.push(item);
+        }
+        Ok(self.0)
+    }
 }
 
 impl<T: Value + Serialize + DeserializeOwned> Value for Option<T> {
@@ -205,7 +238,9 @@ macro_rules! section {
         #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         #[serde(default, deny_unknown_fields)]
         pub struct $name {
-            $($(#[doc = $help])+ pub $field: $type,)*
+            $($(#[doc = $help])+
+            #[serde(deserialize_with = "crate::preset::schema::Value::read")]
+            pub $field: $type,)*
         }
 
         impl Default for $name {

@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 
 /// Far deeper than any preset.
 const NESTING_LIMIT: usize = 64;
-/// A saved value stays on one line while that line is no longer than this.
-const LINE_WIDTH: usize = 110;
+/// A saved value stays on one line while it is no longer than this, with its indent.
+const LINE_WIDTH: usize = 90;
 
 fn options() -> ron::Options {
     ron::Options::default()
@@ -17,7 +17,7 @@ fn options() -> ron::Options {
 }
 
 pub fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let mut reader = ron::Deserializer::from_str_with_options(text, &options())?;
+    let mut reader = ron::Deserializer::from_str_with_options(text, &options()).map_err(|error| explain(&error, ""))?;
     let (place, error) = match serde_path_to_error::deserialize(&mut reader) {
         Ok(value) => match reader.end() {
             Ok(()) => return Ok(value),
@@ -26,13 +26,16 @@ pub fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
         Err(error) if error.path().iter().len() == 0 => (String::new(), error.into_inner()),
         Err(error) => (format!(", in {}", error.path()), error.into_inner()),
     };
-    let error = reader.span_error(error);
+    Err(explain(&reader.span_error(error), &place))
+}
+
+fn explain(error: &ron::error::SpannedError, place: &str) -> anyhow::Error {
     let cause = match &error.code {
         ron::Error::NoSuchStructField { expected, found, .. } => unknown("field", found, expected.iter().copied()),
         ron::Error::NoSuchEnumVariant { expected, found, .. } => unknown("choice", found, expected.iter().copied()),
         other => other.to_string(),
     };
-    Err(anyhow!("line {}, column {}{place}: {cause}", error.span.end.line, error.span.end.col))
+    anyhow!("line {}, column {}{place}: {cause}", error.span.end.line, error.span.end.col)
 }
 
 /// Says that there is no `kind` called `found`, and which of `known` is nearest.
@@ -55,7 +58,7 @@ pub fn write_value<T: Serialize>(value: &T) -> String {
 pub fn write_document(value: &mut dyn super::schema::Value, depth: usize) -> String {
     use super::schema::View;
     let line = value.to_ron();
-    if line.len() + 4 * depth <= LINE_WIDTH - 20 {
+    if line.len() + 4 * depth <= LINE_WIDTH {
         return line;
     }
     let block = |open: char, rows: Vec<String>, close: char| {

@@ -15,6 +15,9 @@ const SIZE: UVec3 = UVec3::splat(SIDE);
 const RIM: f32 = 2.0;
 const FILE_LIMIT: u64 = 128 << 20;
 const MESH_LIMIT: usize = 32;
+/// The work that a mesh may take: the sum of the squares of its faces' sizes, each as a share of the mesh's size.
+/// A ball has about 6, and this takes some seconds.
+const FACE_WORK_LIMIT: f64 = 50_000.0;
 
 /// The meshes of one simulation.
 #[derive(Default)]
@@ -63,12 +66,24 @@ fn read(path: &Path) -> Result<Vec<[Vec3; 3]>> {
         "a vertex is not a usable number"
     );
     ensure!(triangles.iter().any(|[a, b, c]| a != b || a != c), "it has no faces");
+    let squared_size = |corners: &[Vec3]| {
+        let (low, high) = bounds(corners);
+        f64::from((high - low).max_element()).powi(2)
+    };
+    let work = triangles.iter().map(|face| squared_size(face)).sum::<f64>() / squared_size(triangles.as_flattened());
+    ensure!(
+        work <= FACE_WORK_LIMIT,
+        "it has as much surface as {work:.0} faces that span all of it, and {FACE_WORK_LIMIT} would fit. Export it with fewer faces"
+    );
     Ok(triangles)
 }
 
+fn bounds(corners: &[Vec3]) -> (Vec3, Vec3) {
+    corners.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &corner| (low.min(corner), high.max(corner)))
+}
+
 fn distance_grid(triangles: &[[Vec3; 3]]) -> (Vec4, Vec<f32>) {
-    let corners = triangles.as_flattened().iter();
-    let (low, high) = corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), &corner| (low.min(corner), high.max(corner)));
+    let (low, high) = bounds(triangles.as_flattened());
     let spacing = ((high - low).max_element() / (SIDE as f32 - 1.0 - 2.0 * RIM)).max(1e-9);
     // The odd offset keeps the samples off the edges of meshes modelled on a grid.
     let origin = (low + high) / 2.0 - spacing * (Vec3::splat(SIDE as f32 - 1.0) / 2.0 + Vec3::new(0.013, 0.029, 0.047));

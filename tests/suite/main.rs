@@ -7,6 +7,8 @@ mod command_line;
 mod export;
 #[cfg(target_os = "linux")]
 mod interruptions;
+#[cfg(target_os = "linux")]
+mod limits;
 mod overwriting;
 mod preview;
 mod program;
@@ -14,3 +16,4 @@ mod reference;
 mod reuse;
 mod sequence;
 mod vdb;
+mod version_1;

@@ -15,11 +15,10 @@ use super::{export, gpu, pack, preset, write};
 
 const ALPHAS: [&str; 2] = ["alpha: Straight", "alpha: Premultiplied"];
 
-/// A white, isotropic ball of radius 0.4 in the first of four cells, and nothing in the others.
-fn baked_ball(voxels: u32, extinction: f32) -> Cells {
-    let lattice = Lattice { origin: Vec3::splat(-0.5), voxel: 1.0 / voxels as f32, size: UVec3::splat(voxels) };
+/// A cell of 24 pixels that shows the unit cube, and three empty ones.
+fn baked(lattice: Lattice, albedo: f32, extinction: f32, density: fn(Vec3) -> f32) -> Cells {
     let shot = Shot {
-        look: Look { albedo: 1.0, anisotropy: 0.0, ..Look::default() },
+        look: Look { albedo, anisotropy: 0.0, ..Look::default() },
         extinction: Extinction { smoke: extinction, flame: 0.0 },
         camera: Default::default(),
         window: Window { centre: Vec2::ZERO, size: Vec2::ONE },
@@ -27,10 +26,16 @@ fn baked_ball(voxels: u32, extinction: f32) -> Cells {
         quality: Default::default(),
         normals: false,
     };
-    let frame = Frame::from_fn(lattice, false, |at| Vec3::X * f32::from(at.length() < 0.4));
+    let frame = Frame::from_fn(lattice, false, |at| Vec3::X * density(at));
     let mut empty = cells((2, 2), 24, false, &|_, _| Smoke::default());
     empty.cells[0] = Baker::new(gpu()).bake(&frame, &shot).unwrap().wait().unwrap();
     Cells { margin: 0, timing: Timing::even(4, 30.0, false), ..empty }
+}
+
+/// A white, isotropic ball of radius 0.4.
+fn baked_ball(voxels: u32, extinction: f32) -> Cells {
+    let lattice = Lattice { origin: Vec3::splat(-0.5), voxel: 1.0 / voxels as f32, size: UVec3::splat(voxels) };
+    baked(lattice, 1.0, extinction, |at| f32::from(at.length() < 0.4))
 }
 
 #[test]
@@ -130,6 +135,24 @@ fn dark_smoke_has_no_bands() {
             let error = 255.0 * (to_srgb(4.0 * column) - to_srgb(4.0 * light((x as f32 + 0.5) / 128.0))).abs();
             assert!(error < limit, "{settings}, column {x}: {error}");
         }
+    }
+}
+
+#[test]
+fn halving_the_march_step_changes_brightened_soot_by_under_a_code() {
+    // The march steps by voxels. This density is trilinear between sixteenths, so both lattices hold it exactly.
+    let tents = |at: Vec3| (1.0 - at.abs() / 0.375).max(Vec3::ZERO).element_product();
+    let [coarse, fine] = [16, 32].map(|steps: u32| {
+        let (folder, voxel) = (tempfile::tempdir().unwrap(), 1.0 / steps as f32);
+        let lattice = Lattice { origin: Vec3::splat(-0.5 - voxel / 2.0), voxel, size: UVec3::splat(steps + 1) };
+        Player::open(&export(&baked(lattice, 0.3, 40.0, tents), None, "format: Png16", folder.path()))
+    });
+    for sun in SUNS {
+        let shown = |player: &Player, at| on_screen(player.shade(0.0, at, 0, sun) * Vec4::new(4.0, 4.0, 4.0, 1.0)).x;
+        let smoke = coarse.points().into_iter().filter(|&at| coarse.texels(0.0, at, 0)[0].w > 0.0);
+        let squares: Vec<_> = smoke.map(|at| (shown(&coarse, at) - shown(&fine, at)).powi(2)).collect();
+        let rms = 255.0 * (squares.iter().sum::<f32>() / squares.len() as f32).sqrt();
+        assert!(rms < 1.0, "{rms}");
     }
 }
 

@@ -1,0 +1,27 @@
+//! Refuses a sheet that main memory cannot hold, where a failed allocation would end the program.
+
+use std::sync::Mutex;
+
+use anyhow::{Result, bail};
+use glam::UVec2;
+
+/// Asks the system for the working memory of a sheet of `size` pixels, and gives it back untouched.
+pub fn check_sheet(size: UVec2, bytes_per_pixel: u64) -> Result<()> {
+    // Two questions at once would count twice.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
+    let bytes = |size: UVec2| size.as_u64vec2().element_product().saturating_mul(bytes_per_pixel);
+    let is_granted = |size: &UVec2| {
+        let mut room = Vec::<u8>::new();
+        let granted = usize::try_from(bytes(*size)).is_ok_and(|bytes| room.try_reserve_exact(bytes).is_ok());
+        std::hint::black_box(room);
+        granted
+    };
+    let fitting = std::iter::successors(Some(size), |size| Some(size / 2)).find(is_granted).unwrap_or_default();
+    if fitting != size {
+        let gigabytes = bytes(size) as f64 / 1e9;
+        let [size, fitting] = [size, fitting].map(|size| format!("{}x{}", size.x, size.y));
+        bail!("a sheet of {size} px takes {gigabytes:.1} GB of memory, and there is less. One of {fitting} would fit");
+    }
+    Ok(())
+}
