@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 
 use super::sheets::Output;
 use super::{Job, Role, Text, template};
-use crate::flipbook::Card;
+use crate::flipbook::{Card, Timing};
 use crate::preset::Gradient;
 use crate::preset::export::{Alpha, Format, Layout, Transfer};
 use crate::preset::material::EmissionMode;
@@ -13,6 +13,10 @@ use crate::preset::schema::Ron;
 
 /// The sizes that Unity offers as a texture's Max Size lie between these.
 const MAX_SIZES: (u32, u32) = (32, 16384);
+
+/// How far the listed keys may stray from the true curve: in frames, and as a share of the card.
+const FRAME_TOLERANCE: f32 = 0.4;
+const CARD_TOLERANCE: f32 = 0.005;
 
 /// One value to enter in Unity.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +47,7 @@ pub(super) fn files(job: &Job) -> Result<Vec<Text>> {
             texts.push((name, text));
         }
     }
-    let heading = "Values for a lit particle output of the Visual Effect Graph. Colours are linear.";
+    let heading = "Values for a lit particle output of the Visual Effect Graph. Colours are linear, and curves run straight between their keys.";
     texts.push((job.destination.name(".unity.txt"), format!("{heading}\n\n{}", Setting::table(&settings(job)))));
     Ok(texts)
 }
@@ -117,24 +121,40 @@ pub(super) fn settings(job: &Job) -> Vec<Setting> {
     rows.extend(emission(job));
 
     // Unity's pivot is the particle's place within its quad, as a share of the quad's size from the centre.
-    let pivot = |card: Card| pair(-card.offset / card.size);
-    let over_life = |value: &dyn Fn(usize) -> String| {
-        let key = |(frame, time)| format!("{:.4}: {}\n", time / timing.duration(), value(frame));
-        timing.times.iter().enumerate().map(key).collect::<String>()
-    };
+    let pivot = |card: Card| -card.offset / card.size;
+    let largest = flipbook.largest_card();
     if flipbook.zooms() {
-        rows.push(("Size over life (m)", Some(over_life(&|frame| pair(flipbook.card_at(frame as f32).size)))));
-        rows.push(("Pivot over life", Some(over_life(&|frame| pivot(flipbook.card_at(frame as f32))))));
+        let size_tolerance = CARD_TOLERANCE * largest.size.max_element();
+        let (sizes, pivots) = (flipbook.cards.iter().map(|card| card.size), flipbook.cards.iter().copied().map(pivot));
+        rows.push(("Size over life (m)", Some(over_life(timing, sizes, size_tolerance, pair))));
+        rows.push(("Pivot over life", Some(over_life(timing, pivots, CARD_TOLERANCE, pair))));
     } else {
-        rows.push(("Size (m)", Some(pair(flipbook.largest_card().size))));
-        rows.push(("Pivot", Some(pivot(flipbook.largest_card()))));
+        rows.push(("Size (m)", Some(pair(largest.size))));
+        rows.push(("Pivot", Some(pair(pivot(largest)))));
     }
     rows.push((if timing.looping { "Loop length (s)" } else { "Lifetime (s)" }, Some(number(timing.duration()))));
     rows.push(match timing.is_even() {
         true => ("Frame Rate", Some(number(timing.fps))),
-        false => ("Tex Index over life", Some(over_life(&|frame| frame.to_string()))),
+        false => {
+            let frames = (0..flipbook.frames()).map(|frame| Vec2::X * frame as f32);
+            ("Tex Index over life", Some(over_life(timing, frames, FRAME_TOLERANCE, |frame| number(frame.x))))
+        }
     });
     rows.into_iter().filter_map(|(name, value)| Some(Setting { name, value: value?.trim_end().to_owned() })).collect()
+}
+
+/// A value for each frame as a curve with few enough keys to type: a line of `share of life: value` for each.
+fn over_life(timing: &Timing, values: impl Iterator<Item = Vec2>, tolerance: f32, show: fn(Vec2) -> String) -> String {
+    let keys: Vec<_> = timing.times.iter().map(|time| time / timing.duration()).zip(values).collect();
+    let is_straight = |run: &[(f32, Vec2)]| {
+        let ((start, from), (end, to)) = (run[0], run[run.len() - 1]);
+        run.iter().all(|&(at, value)| from.lerp(to, (at - start) / (end - start)).abs_diff_eq(value, tolerance))
+    };
+    let next = |&first: &usize| {
+        (first + 1..keys.len()).take_while(|&last| last == first + 1 || is_straight(&keys[first..=last])).last()
+    };
+    let kept = std::iter::successors(Some(0), next).filter_map(|index| keys.get(index));
+    kept.map(|&(at, value)| format!("{at:.4}: {}\n", show(value))).collect()
 }
 
 fn emission(job: &Job) -> Vec<(&'static str, Option<String>)> {
@@ -172,5 +192,5 @@ fn pair(value: Vec2) -> String {
 }
 
 fn colour(value: Vec3) -> String {
-    value.to_array().map(number).join(", ")
+    ((value * 1e4).round() / 1e4).to_array().map(number).join(", ")
 }

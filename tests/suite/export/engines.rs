@@ -72,6 +72,24 @@ fn unitys_values_are_returned_and_saved_with_the_preset() {
 }
 
 #[test]
+fn a_time_curve_is_listed_with_few_keys_that_stay_within_half_a_frame() {
+    let (mut smoke, folder) = (cells((8, 8), 8, false, &fireball), tempfile::tempdir().unwrap());
+    let (duration, share) = (smoke.timing.duration(), |frame: usize| (frame as f32 / 64.0).powi(2));
+    smoke.timing.times = (0..64).map(|frame| share(frame) * duration).collect();
+    let settings = write(&pack(&smoke, None, &preset("")), &preset(""), folder.path(), "x").unwrap().settings;
+    let curve = &settings.iter().find(|found| found.name == "Tex Index over life").unwrap().value;
+    let key = |line: &str| <[&str; 2]>::from(line.split_once(": ").unwrap()).map(|word| word.parse::<f32>().unwrap());
+    let keys: Vec<_> = curve.lines().map(key).collect();
+    assert!(keys.len() <= 12 && keys[0][1] == 0.0 && keys[keys.len() - 1][1] == 63.0, "{curve}");
+    for [[start, first], [end, last]] in keys.array_windows().copied() {
+        for frame in first as usize..=last as usize {
+            let played = first + (last - first) * (share(frame) - start) / (end - start);
+            assert!((played - frame as f32).abs() < 0.5, "frame {frame}: {curve}");
+        }
+    }
+}
+
+#[test]
 fn godot_and_three_share_one_shading_text_and_refuse_what_it_cannot_read() {
     let (smoke, folder) = (cells((2, 1), 16, false, &fireball), tempfile::tempdir().unwrap());
     let text = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
