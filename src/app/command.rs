@@ -118,8 +118,9 @@ impl Command {
         let heard = SHORTCUTS
             .iter()
             .filter(|(command, modifiers, _)| !typing || (modifiers.command && !matches!(command, Undo | Redo)));
-        let pressed = heard.filter(|(_, modifiers, key)| ctx.input_mut(|input| input.consume_key(*modifiers, *key)));
-        pressed.map(|(command, ..)| *command).collect()
+        // In a slow frame, a key may have been pressed several times.
+        let count = |modifiers, key| ctx.input_mut(|input| input.count_and_consume_key(modifiers, key));
+        heard.flat_map(|&(command, modifiers, key)| std::iter::repeat_n(command, count(modifiers, key))).collect()
     }
 
     pub fn is_possible(self, desk: &Desk) -> bool {

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::files;
 
 const RECENT_LIMIT: usize = 10;
+/// Bytes.
+const SETTINGS_LIMIT: u64 = 1 << 20;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -31,7 +33,7 @@ impl Home {
     pub fn read_settings(&mut self) -> Result<()> {
         let path = self.settings_file();
         if path.exists() {
-            let read = || anyhow::Ok(ron::from_str(&std::fs::read_to_string(&path)?)?);
+            let read = || anyhow::Ok(ron::from_str(&files::read_text(&path, SETTINGS_LIMIT)?)?);
             self.settings = read().with_context(|| format!("the settings in {} were reset", path.display()))?;
         }
         Ok(())

@@ -56,8 +56,15 @@ impl ExportDialog {
         let sent_away = list_warnings(ui, preview.warnings(), desk);
         self.failure.iter().for_each(|error| complain(ui, error));
         let plan = self.planned.as_ref().and_then(|(_, plan)| plan.as_ref().ok());
-        let replaces = plan.is_some_and(|plan| plan.files.iter().any(|file| file.exists));
-        let target = self.destination(desk).ok().map(Target::Flipbook);
+        let destination = self.destination(desk).ok();
+        // Before anything is baked there is no plan, but an earlier export is known by its manifest.
+        let has_manifest =
+            |destination: &Destination| destination.folder().join(format!("{}.json", self.place.name.trim())).exists();
+        let replaces = plan.map_or_else(
+            || destination.as_ref().is_some_and(has_manifest),
+            |plan| plan.files.iter().any(|file| file.exists),
+        );
+        let target = destination.map(Target::Flipbook);
         let text = if replaces { "Replace files" } else { "Export files" };
         export_footer(ui, preview, text, target).or(sent_away.then_some(Outcome::Close))
     }

@@ -59,7 +59,8 @@ pub fn control(ui: &mut Ui, rect: Rect, about: About, value: &mut dyn Value) -> 
             let response = inner.map(|inner| control(ui, rest, about, inner)).unwrap_or_else(|| {
                 let text = match automatic {
                     Some(ron) => {
-                        format!("Auto: {}", ron.trim_matches(['(', ')']).trim_end_matches(".0").replace(", ", " × "))
+                        let figures = ron.trim_matches(['(', ')']).trim_end_matches(".0").replace(", ", " × ");
+                        format!("Auto: {figures} {}", info.unit)
                     }
                     None if info.help.contains("automatic") => "Auto".to_owned(),
                     None => "Off".to_owned(),

@@ -16,8 +16,6 @@ use crate::preset::schema::{Field, Info, LIST_LIMIT, List, Value, View};
 const SLOT: f32 = 18.0;
 /// Fewer lesser fields than this are not worth folding away.
 const FOLD_FROM: usize = 4;
-/// Nor is anything in a section of up to this many fields and groups.
-const SHORT_SECTION: usize = 6;
 
 /// A field that the user was sent to.
 #[derive(Clone)]
@@ -70,8 +68,9 @@ impl Form<'_> {
                 self.field(ui, &join(path, info.name), &title(info.name), &info, value, true);
             }
         };
-        let folds =
-            !main.is_empty() && lesser.len() >= FOLD_FROM && main.len() + lesser.len() + groups.len() > SHORT_SECTION;
+        // Folding makes room for what follows, and on a page without groups nothing does.
+        let ends_page = !path.contains('.') && groups.is_empty();
+        let folds = !main.is_empty() && lesser.len() >= FOLD_FROM && !ends_page;
         show(ui, main);
         let sought = lesser.iter().any(|field| self.seeks(&join(path, field.info.name)));
         if !folds || more(ui, Id::unique(("more", path)), lesser.len(), sought) {
@@ -94,7 +93,10 @@ impl Form<'_> {
             View::Section(_) => self.group(ui, path, name, info, |ui| self.section(ui, path, value)),
             View::List(list) => self.group(ui, path, name, info, |ui| self.list(ui, path, info, list)),
             View::Text(text) if path == "description" => {
-                let editor = egui::TextEdit::multiline(text).desired_rows(2).margin(vec2(7.0, 4.0)).hint_text(name);
+                let editor = egui::TextEdit::multiline(text)
+                    .desired_rows(2)
+                    .margin(vec2(7.0, 4.0))
+                    .hint_text("What the gallery says about it");
                 let response = ui.add(editor.desired_width(ui.available_width() - SLOT));
                 tag(&response.accessible_name(name).on_hover_text(info.help), path);
             }
@@ -148,17 +150,20 @@ impl Form<'_> {
     fn row(&self, ui: &mut Ui, path: &str, name: &str, info: &Info, value: &mut dyn Value, resets: bool) {
         let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), theme::ROW), Sense::hover());
         self.light_up(ui, path, rect);
-        let divide = (rect.left() + (rect.width() * 0.39).clamp(96.0, 170.0)).round();
-        let label = rect.with_min_x(rect.left() + 10.0 * f32::from(self.depth)).with_max_x(divide - SLOT);
+        let divide = (rect.left() + (rect.width() * 0.41).clamp(96.0, 170.0)).round();
+        let default = (info.default)();
+        let offers_reset = resets && !is_kind(info) && differs(value, &default);
+        let label = rect
+            .with_min_x(rect.left() + 10.0 * f32::from(self.depth))
+            .with_max_x(divide - if offers_reset { SLOT } else { 4.0 });
         let colour = if info.main { theme::TEXT } else { theme::DIM };
         let width = line_in(ui, label.with_min_x(label.left() + 4.0), name, theme::font(13.0), colour);
         if parts(value) > 1 && label.width() - width > 20.0 {
             line_in(ui, label.with_min_x(label.left() + width + 9.0), info.unit, theme::font(11.0), theme::FAINT);
         }
-        let default = (info.default)();
         ui.interact(label, ui.scope_id().with("label"), Sense::hover())
             .on_hover_ui(|ui| explain(ui, name, info, value));
-        if resets && !is_kind(info) && differs(value, &default) {
+        if offers_reset {
             let place = rect.with_min_x(divide - SLOT).with_max_x(divide - 2.0);
             let colour = if ui.rect_contains_pointer(rect) { theme::DIM } else { theme::LEVEL };
             let (id, name) = (ui.scope_id().with("reset"), format!("Reset {name}"));

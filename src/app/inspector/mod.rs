@@ -72,9 +72,9 @@ impl Inspector {
                 Some(object) => object_heading(ui, object, desk),
                 None => page_heading(ui, &path, &mut desk.document.preset),
             }
-            let preset = &mut desk.document.preset;
+            let (is_generated, preset) = (desk.is_generated(), &mut desk.document.preset);
             match path.as_str() {
-                "" => essentials(ui, &form, preset),
+                "" => essentials(ui, &form, preset, is_generated),
                 "source" => form.field_at(ui, preset, "source", "Kind"),
                 _ => walk::find(preset, &path).into_iter().for_each(|value| form.section(ui, &path, value)),
             }
@@ -140,10 +140,11 @@ fn opened_sheets(ui: &mut Ui, form: &Form, desk: &mut Desk) {
     }
 }
 
-fn essentials(ui: &mut Ui, form: &Form, preset: &mut Preset) {
+fn essentials(ui: &mut Ui, form: &Form, preset: &mut Preset, is_generated: bool) {
+    let is_idle = |path: &str| path == "seed" && !is_generated;
     for (heading, fields) in ESSENTIALS {
         caption(ui, heading);
-        fields.iter().for_each(|(path, name)| form.field_at(ui, preset, path, name));
+        fields.iter().filter(|(path, _)| !is_idle(path)).for_each(|(path, name)| form.field_at(ui, preset, path, name));
         ui.add_space(8.0);
     }
 }

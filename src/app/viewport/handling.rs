@@ -8,7 +8,7 @@ use super::gizmo::{Gizmo, Handle, Pose, Tool};
 use super::wire::Wire;
 use crate::app::fields::{is_within, set_vector, vector_at};
 use crate::app::scene::{GROUPS, Object};
-use crate::app::widgets::{held_at, named, tool};
+use crate::app::widgets::{gradient, held_at, named, tool};
 use crate::app::{Desk, icon, theme};
 use crate::preset::stage::{Light, LightKind, Orbit};
 use crate::preset::{Preset, Source};
@@ -143,7 +143,7 @@ impl Handling {
                 thing.wire.paint(&painter, lens, Stroke::new(1.0, Color32::from_white_alpha(46)));
             }
             let Some(at) = lens.project(thing.pose.position).filter(|_| has_badge(thing)) else { continue };
-            let tint = light_of(preset, thing.object).map(|light| crate::app::widgets::gradient::shown(light.colour.0));
+            let tint = light_of(preset, thing.object).map(|light| gradient::shown(light.colour.0));
             let edge = if chosen {
                 theme::ACCENT
             } else if hovered == Some(thing.object) {

@@ -8,7 +8,7 @@ use glam::{UVec2, Vec3, Vec4Swizzles};
 
 use super::{corner, float};
 use crate::app::clock::Clock;
-use crate::app::widgets::{fit, gradient, tab, tool};
+use crate::app::widgets::{WHOLE_TEXTURE, fit, gradient, tab, tool};
 use crate::app::{icon, theme};
 use crate::cell::{Half4, widen};
 use crate::flipbook::{Flipbook, grid};
@@ -80,7 +80,7 @@ impl SheetsView {
         let place = grid::place(flipbook.grid, clock.cell());
         let cell =
             Rect::from_min_size((vec2(place.x as f32, place.y as f32) / cells).to_pos2(), Vec2::splat(1.0) / cells);
-        let part = if self.one_cell { cell } else { crate::app::widgets::WHOLE_TEXTURE };
+        let part = if self.one_cell { cell } else { WHOLE_TEXTURE };
         let space =
             Rect::from_min_max(response.rect.min + vec2(LIST_WIDTH + 20.0, 52.0), response.rect.max - vec2(20.0, 48.0));
         let shown = self.steer(ui, response, fit(space, size * part.size()));

@@ -42,6 +42,8 @@ pub struct StageView {
     texture: Option<TextureId>,
     drawn: Option<(Weak<Sheets>, Shot)>,
     rigs: Vec<(&'static str, String, Stage)>,
+    /// The card or the particles that were switched away from, with their settings.
+    set_aside: Option<EffectKind>,
     /// The preset's camera, and where the user has taken it. Looking around is no edit.
     camera: Option<(Orbit, Orbit)>,
 }
@@ -54,11 +56,11 @@ impl StageView {
         }));
         let rig = |name| rigs::load(name).ok().map(|(description, stage)| (name, description, stage));
         let rigs = rigs::NAMES.into_iter().filter_map(rig).collect();
-        Self { gpu, state, starting, renderer: None, texture: None, drawn: None, rigs, camera: None }
+        Self { gpu, state, starting, renderer: None, texture: None, drawn: None, rigs, set_aside: None, camera: None }
     }
 
     pub fn reset(&mut self) {
-        (self.camera, self.drawn) = (None, None);
+        (self.camera, self.drawn, self.set_aside) = (None, None, None);
     }
 
     /// Returns whether there is a picture.
@@ -98,7 +100,9 @@ impl StageView {
                 }
             });
         });
-        float(ui, rect, corner::TOP_RIGHT, |ui| effect_switch(ui, &mut sight.desk.document.preset.stage));
+        float(ui, rect, corner::TOP_RIGHT, |ui| {
+            self.effect_switch(ui, &mut sight.desk.document.preset.stage.effect.kind)
+        });
         float(ui, rect, corner::BOTTOM_LEFT, |ui| self.rig_buttons(ui, sight.desk));
         self.camera = Some((home, orbit));
         true
@@ -135,11 +139,14 @@ impl StageView {
             }
         }
     }
-}
 
-fn effect_switch(ui: &mut Ui, stage: &mut Stage) {
-    let many = matches!(stage.effect.kind, EffectKind::Particles(_));
-    if tab(ui, icon::CIRCLES_THREE, "Particles", many).on_hover_text("Play it on a stream of cards.").clicked() {
-        stage.effect.kind = if many { EffectKind::default() } else { EffectKind::Particles(Default::default()) };
+    fn effect_switch(&mut self, ui: &mut Ui, kind: &mut EffectKind) {
+        let is_many = |kind: &EffectKind| matches!(kind, EffectKind::Particles(_));
+        let many = is_many(kind);
+        if tab(ui, icon::CIRCLES_THREE, "Particles", many).on_hover_text("Play it on a stream of cards.").clicked() {
+            let fresh = if many { EffectKind::default() } else { EffectKind::Particles(Default::default()) };
+            let other = self.set_aside.take().filter(|other| is_many(other) != many).unwrap_or(fresh);
+            self.set_aside = Some(std::mem::replace(kind, other));
+        }
     }
 }

@@ -22,9 +22,9 @@ section! {
         /// What a sun, a spot or an area light faces.
         target: Vec3 = Vec3::new(0.0, 0.45, 0.0) => unit("cards").range(-100.0, 100.0).usual(-2.0, 2.0);
         /// Carries it around its target. Baked light stands still.
-        orbit: f32 = 0.0 => unit("°/s").range(-3600.0, 3600.0).usual(-180.0, 180.0);
+        orbit: f32 = 0.0 => unit("°/s").range(-3600.0, 3600.0).usual(-180.0, 180.0).main();
         /// How far its intensity wavers, as a flame's does.
-        flicker: f32 = 0.0 => range(0.0, 1.0);
+        flicker: f32 = 0.0 => range(0.0, 1.0).main();
         /// How quickly it flickers.
         flicker_rate: f32 = 7.0 => unit("Hz").range(0.0, 100.0).usual(0.5, 20.0);
         /// Brighten and dim with the flipbook's fire, and stay dark if it has none.
@@ -138,8 +138,8 @@ impl Light {
             name: "Sun".to_owned(),
             kind: LightKind::Directional,
             colour: rgb(1.0, 0.95, 0.88),
-            intensity: 2.0,
-            position: Vec3::new(-0.45, 0.85, 0.2),
+            intensity: 2.8,
+            position: Vec3::new(-0.45, 0.8, 0.2),
             ..Self::default()
         }
     }
@@ -149,7 +149,7 @@ impl Light {
         Self {
             name: "Lamp".to_owned(),
             colour: rgb(1.0, 0.45, 0.16),
-            intensity: 0.3,
+            intensity: 0.35,
             position: Vec3::new(0.56, 0.3, 0.14),
             ..Self::default()
         }

@@ -59,11 +59,11 @@ section! {
         /// Carries the camera around the target, from +z towards +x.
         yaw: f32 = 0.0 => unit("°").range(-1e5, 1e5).usual(-180.0, 180.0).main();
         /// Raises the camera, to look down.
-        pitch: f32 = 9.0 => unit("°").range(-89.0, 89.0).main();
+        pitch: f32 = 6.0 => unit("°").range(-89.0, 89.0).main();
         /// From the camera to the target.
-        distance: f32 = 2.3 => unit("cards").range(0.05, 100.0).usual(0.5, 8.0).main();
+        distance: f32 = 2.15 => unit("cards").range(0.05, 100.0).usual(0.5, 8.0).main();
         /// The point in the middle of the picture.
-        target: Vec3 = Vec3::new(0.0, 0.43, 0.0) => unit("cards").range(-100.0, 100.0).usual(-2.0, 2.0);
+        target: Vec3 = Vec3::new(0.0, 0.44, 0.0) => unit("cards").range(-100.0, 100.0).usual(-2.0, 2.0);
         /// The angle that the picture's shorter side spans.
         field_of_view: f32 = 30.0 => unit("°").range(1.0, 120.0).usual(15.0, 70.0);
     }
@@ -75,9 +75,9 @@ section! {
 
     pub struct Backdrop {
         /// High in the picture.
-        top: Colour = rgb(0.012, 0.015, 0.022) => range(0.0, 100.0).usual(0.0, 1.0).main();
+        top: Colour = rgb(0.006, 0.008, 0.013) => range(0.0, 100.0).usual(0.0, 1.0).main();
         /// At the horizon and below it.
-        horizon: Colour = rgb(0.04, 0.046, 0.058) => range(0.0, 100.0).usual(0.0, 1.0).main();
+        horizon: Colour = rgb(0.024, 0.029, 0.04) => range(0.0, 100.0).usual(0.0, 1.0).main();
     }
 }
 

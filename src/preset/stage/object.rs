@@ -62,11 +62,11 @@ section! {
         /// Where its centre is.
         position: Vec3 = Vec3::new(-0.6, 0.15, -0.2) => unit("cards").range(-100.0, 100.0).usual(-2.0, 2.0).main();
         /// Turns it about z, then x, then y, as Unity does.
-        rotation: Vec3 = Vec3::ZERO => unit("°").range(-1e5, 1e5).usual(-180.0, 180.0);
+        rotation: Vec3 = Vec3::ZERO => unit("°").range(-1e5, 1e5).usual(-180.0, 180.0).main();
         /// Width, height and depth.
         size: Vec3 = Vec3::splat(0.3) => unit("cards").range(0.001, 100.0).usual(0.02, 3.0).main();
         /// The colour of its surface, which tints the light that it bounces.
-        colour: Colour = rgb(0.4, 0.4, 0.4) => range(0.0, 1.0).main();
+        colour: Colour = rgb(0.2, 0.2, 0.2) => range(0.0, 1.0).main();
         /// Makes highlights smaller and brighter.
         smoothness: f32 = 0.3 => range(0.0, 0.95);
         /// A static prop is baked: it has a lightmap, and shows in the probes. Any other is lit as the smoke is.
@@ -83,11 +83,11 @@ section! {
         /// Whether it is there.
         enabled: bool = true => main();
         /// The colour of its surface.
-        colour: Colour = rgb(0.055, 0.058, 0.066) => range(0.0, 1.0).main();
+        colour: Colour = rgb(0.024, 0.026, 0.031) => range(0.0, 1.0).main();
         /// Makes highlights smaller and brighter.
         smoothness: f32 = 0.1 => range(0.0, 0.95);
         /// How strongly lines are drawn on it, a quarter of a card apart.
-        grid: f32 = 0.15 => range(0.0, 1.0);
+        grid: f32 = 0.2 => range(0.0, 1.0);
         /// The distance from the middle at which it has mostly faded into the background.
         reach: f32 = 3.0 => unit("cards").range(0.1, 1e3).usual(1.0, 20.0);
         /// Whether it casts live shadows. With `two_sided`, it stops lights that are dragged below it.

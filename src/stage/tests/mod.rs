@@ -69,7 +69,8 @@ impl Lab {
     fn new(flipbook: &Flipbook) -> Self {
         let text = "(stage: (lights: [], ground: (enabled: false), bloom: 0, probes: Ambient,
             background: Colour(colour: (0, 0, 0)), ambient: Colour(colour: (0, 0, 0)),
-            camera: (pitch: 0, target: (0, 0.5, 0)), shadows: (resolution: 512), baking: (resolution: 64, rays: 32)))";
+            camera: (pitch: 0, distance: 2.3, target: (0, 0.5, 0)), shadows: (resolution: 512),
+            baking: (resolution: 64, rays: 32)))";
         let preset = Preset::from_text(text, Path::new(".")).unwrap();
         let renderer = Renderer::new(&crate::gpu::for_tests()).unwrap();
         Self { preset, sheets: upload(flipbook, EXACT), renderer, moment: Moment::default() }

@@ -92,6 +92,31 @@ fn objects_are_added_renamed_keyed_duplicated_and_deleted() {
 }
 
 #[test]
+fn an_emitter_is_picked_and_moved_in_the_volume_view() {
+    let mut driver = Driver::start();
+    driver.click("Volume");
+    let badge = driver.named("Emitter handle").rect().center();
+    driver.drag(badge, badge + vec2(60.0, -60.0));
+    let [x, y, _] = simulation(&driver).emitters[0].body.position.each_ref().map(|curve| curve.at(0.0));
+    assert!(x > 0.1 && y > 1.0, "{x}, {y}");
+    assert!(driver.shows("Position x"), "it is not selected");
+}
+
+#[test]
+fn the_timeline_scrubs_and_its_end_sets_the_duration() {
+    let mut driver = Driver::start();
+    driver.click("Emitter");
+    let (strip, end) = (driver.named("Playhead").rect(), driver.named("End of the range").rect().center());
+    driver.drag(strip.center_top() + vec2(0.0, 5.0), strip.right_top() + vec2(-70.0, 5.0));
+    driver.click("Key Heat");
+    assert_eq!(simulation(&driver).emitters[0].heat, Curve::Keys(vec![(0.2, 0.3)]));
+    driver.drag(end, end + vec2(150.0, 0.0));
+    assert!(driver.app().preset().sequence.duration > Some(0.5));
+    driver.click("Undo");
+    assert_eq!(driver.app().preset().sequence.duration, Some(0.2));
+}
+
+#[test]
 fn unsaved_changes_are_asked_about_and_a_changed_file_is_offered() {
     let mut driver = Driver::start();
     driver.enter("Seed", "7");
