@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 
-use super::options::{BakeOptions, SourceOptions};
+use super::options::{BakeOptions, Place, SourceOptions};
 use super::session::Session;
 use super::{WrongUsage, print, print_export, tell};
 use crate::export::{self, Destination};
@@ -19,12 +19,8 @@ pub struct Bake {
     /// Built-in names, .ron presets, .vdb files or folders of .vdb files
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// The folder to write into
-    #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
-    /// The stem of every file's name. By default, the input's name
-    #[arg(long, value_name = "STEM")]
-    name: Option<String>,
+    #[command(flatten)]
+    place: Place,
     /// Print a report of each bake as a line of JSON
     #[arg(long)]
     json: bool,
@@ -39,12 +35,8 @@ pub struct Bake {
 pub struct Simulate {
     /// A built-in name or a .ron preset
     input: PathBuf,
-    /// The folder to write into
-    #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
-    /// The stem of every file's name. By default, the input's name
-    #[arg(long, value_name = "STEM")]
-    name: Option<String>,
+    #[command(flatten)]
+    place: Place,
     /// Files to write, evenly over the duration. By default, one for each cell
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=9999))]
     frames: Option<u32>,
@@ -95,13 +87,13 @@ impl Bake {
 
     fn jobs_for(&self, given: &Path) -> Result<Vec<Job>> {
         let Input { name, preset, .. } = input(given)?;
-        let stem = match &self.name {
+        let stem = match &self.place.name {
             Some(stem) if self.inputs.len() > 1 => format!("{stem}_{name}"),
             Some(stem) => stem.clone(),
             None => name,
         };
         let job = |(stem, preset): (String, Preset)| {
-            let destination = Destination::new(&self.output, &stem)?.protecting(&self.inputs);
+            let destination = Destination::new(&self.place.output, &stem)?.protecting(&self.inputs);
             export::preflight(&preset, &destination)?;
             Ok(Job { stem, preset, destination })
         };
@@ -124,21 +116,21 @@ impl Bake {
         if self.json {
             return print(serde_json::to_string(&baked.report)?);
         }
-        print_export(stem, &self.output, &baked.flipbook, &exported)
+        print_export(stem, &self.place.output, &baked.flipbook, &exported)
     }
 }
 
 impl Simulate {
     pub fn run(&self) -> Result<()> {
         let Input { name, preset, .. } = input(&self.input)?;
-        let variants = self.options.variants(self.name.as_ref().unwrap_or(&name), preset)?;
-        check_writable(&self.output)?;
+        let variants = self.options.variants(self.place.name.as_ref().unwrap_or(&name), preset)?;
+        check_writable(&self.place.output)?;
         let mut session = Session::open()?;
         variants.iter().try_for_each(|(stem, preset)| {
             let files = session.watch(stem, |pipeline, watcher| {
-                pipeline.simulate_to(preset, &self.output, stem, self.frames, watcher)
+                pipeline.simulate_to(preset, &self.place.output, stem, self.frames, watcher)
             })?;
-            print(format_args!("{stem}: wrote {} VDB files into {}", files.len(), self.output.display()))
+            print(format_args!("{stem}: wrote {} VDB files into {}", files.len(), self.place.output.display()))
         })
     }
 }

@@ -22,7 +22,7 @@ use crate::preset::builtin;
 #[derive(Parser)]
 #[command(version, about, args_conflicts_with_subcommands = true)]
 struct Arguments {
-    /// What to open in the app: a built-in name, a .ron preset, a .vdb file or a folder of them
+    /// What to open in the app: a built-in name, a .ron preset, a .vdb file or a folder of them, a manifest or a sheet
     file: Option<PathBuf>,
     #[command(subcommand)]
     command: Option<Command>,

@@ -1,6 +1,7 @@
-//! The options that override a preset.
+//! The options that commands share: where to write, and what to override in a preset.
 
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, ValueEnum};
@@ -15,6 +16,16 @@ use crate::preset::{Preset, Source};
 
 /// Seeds in one call.
 const SEED_LIMIT: u32 = 1000;
+
+#[derive(Args)]
+pub struct Place {
+    /// The folder to write into
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// The stem of every file's name. By default, the input's name
+    #[arg(long, value_name = "STEM")]
+    pub name: Option<String>,
+}
 
 #[derive(Args)]
 #[command(next_help_heading = "Source")]

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use glam::UVec2;
 
-use super::options::{FileOptions, assignment, choice, pair};
+use super::options::{FileOptions, Place, assignment, choice, pair};
 use super::session::cancel_on_interrupt;
 use super::{WrongUsage, print_export, tell};
 use crate::export::{self, Destination};
@@ -22,12 +22,8 @@ pub struct Repack {
     /// A bake's manifest; or a set of six-way images, of which one is enough if their names tell the others
     #[arg(required = true, num_args = 1..=3, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The folder to write into
-    #[arg(short, long, value_name = "DIR")]
-    output: PathBuf,
-    /// The stem of every file's name. By default, that of the input
-    #[arg(long, value_name = "STEM")]
-    name: Option<String>,
+    #[command(flatten)]
+    place: Place,
     /// Also make motion vectors, from the pictures
     #[arg(long)]
     motion: bool,
@@ -76,8 +72,8 @@ impl Repack {
             }
             preset.set(path, value).map_err(WrongUsage)?;
         }
-        let stem = self.name.as_ref().unwrap_or(&stem);
-        let destination = Destination::new(&self.output, stem)?;
+        let stem = self.place.name.as_ref().unwrap_or(&stem);
+        let destination = Destination::new(&self.place.output, stem)?;
         export::preflight(&preset, &destination)?;
         let extras = &mut preset.export.extras;
         ensure!(
@@ -92,7 +88,7 @@ impl Repack {
             flipbook.motion = Some(motion.sheet(flipbook.grid, flipbook.cell_size()));
         }
         let exported = export::write(&flipbook, &preset, &destination, &cancel, &|_| {})?;
-        print_export(stem, &self.output, &flipbook, &exported)
+        print_export(stem, &self.place.output, &flipbook, &exported)
     }
 
     /// The flipbook, and its name.

@@ -3,6 +3,7 @@
 mod destination;
 mod encode;
 mod godot;
+mod lit;
 pub mod manifest;
 mod png;
 mod resolved;
@@ -133,7 +134,7 @@ pub fn write(
 
     let (done, total) = (AtomicUsize::new(0), job.outputs.iter().flat_map(Output::names).count());
     let stage_images = |output: &Output| {
-        let sheet = output.image(&flipbook, preset);
+        let sheet = output.image(&flipbook, preset)?;
         let stage = |(frame, name): (usize, String)| {
             cancel.check()?;
             let image = output.frames.map_or(Cow::Borrowed(&sheet), |_| Cow::Owned(sheet.frame(frame)));

@@ -2,20 +2,20 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Result, ensure};
-use glam::{UVec2, Vec3};
+use anyhow::{Context, Result, ensure};
+use glam::UVec2;
 use half::f16;
 
 use super::Destination;
-use crate::cell::{Half4, narrow, widen};
+use super::lit::lit;
+use crate::cell::{Half4, narrow};
 use crate::flipbook::blocks::Blocks;
 use crate::flipbook::grid::paint;
 use crate::flipbook::stored::{Content, Image, mip_sizes};
 use crate::flipbook::{Flipbook, Sheet};
 use crate::picture::Picture;
 use crate::preset::Preset;
-use crate::preset::export::{Alpha, Channel, Engine, Export, FixedLight, Format, Transfer, UNITY_A, UNITY_B};
-use crate::preset::material::Material;
+use crate::preset::export::{Alpha, Channel, Engine, Export, Format, Transfer, UNITY_A, UNITY_B};
 
 /// Column `i` holds position `i / 255`. The rows are all the same.
 const RAMP_SIZE: UVec2 = UVec2::new(256, 8);
@@ -116,7 +116,7 @@ impl Output {
     }
 
     /// The whole sheet.
-    pub fn image<'a>(&self, flipbook: &'a Flipbook, preset: &Preset) -> Image<'a> {
+    pub fn image<'a>(&self, flipbook: &'a Flipbook, preset: &Preset) -> Result<Image<'a>> {
         let transfer = self.transfer;
         let smoke = |texels| flipbook.smoke_image(texels, transfer);
         let own = |sheet: Option<&'a Picture<Half4>>| {
@@ -152,8 +152,7 @@ impl Output {
                 preset.export.extras.lit.as_ref().map(|light| painted(&|at| lit(flipbook, at, light, &preset.material)))
             }
         };
-        // `outputs` lists only the roles that have an image.
-        image.unwrap_or_else(|| smoke(Cow::Borrowed(&flipbook.a)))
+        image.with_context(|| format!("the flipbook has nothing for {}", self.name))
     }
 }
 
@@ -170,22 +169,4 @@ fn arrange(flipbook: &Flipbook, channels: [Channel; 4]) -> Cow<'_, Picture<Half4
             }))
         }
     }
-}
-
-/// A texel as Unity's six-way shading lights it under one sun and an even sky, in the flipbook's alpha mode.
-fn lit(flipbook: &Flipbook, at: UVec2, light: &FixedLight, material: &Material) -> glam::Vec4 {
-    let (a, b) = (widen(flipbook.a[at]), widen(flipbook.b[at]));
-    let colour = material.colour.0.max(Vec3::splat(1e-5));
-    let tint = |map: f32| match material.absorption {
-        None => colour * map,
-        Some(strength) => {
-            let opacity = if flipbook.alpha == Alpha::Premultiplied && a.w > 0.0 { a.w } else { 1.0 };
-            let peak = (1.0 + strength * (std::f32::consts::PI - 1.0)) * opacity;
-            colour.map(|part| peak * (map / peak).clamp(0.0, 1.0).powf(1.0 + part.ln() / 0.2_f32.ln()))
-        }
-    };
-    let away = light.direction.normalize_or(Vec3::Z) * Vec3::new(1.0, 1.0, -1.0);
-    let direct = tint((away * away).dot(Vec3::select(away.cmpge(Vec3::ZERO), a.truncate(), b.truncate())));
-    let ambient = [a.x, a.y, a.z, b.x, b.y, b.z].into_iter().map(tint).sum::<Vec3>() * (2.0 / 3.0);
-    (direct * light.sun.0 + ambient * light.sky.0 + flipbook.fire_at(at) * material.emission * a.w).extend(a.w)
 }

@@ -1,11 +1,7 @@
-//! Turns OBJ meshes into grids of signed distances.
+//! Turns triangles into a grid of signed distances.
 
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, ensure};
 use glam::{IVec3, UVec3, Vec3, Vec3Swizzles, Vec4};
 
-use crate::files::read_text;
 use crate::volume::{number_in, place_in};
 
 /// Samples along each side of a distance grid, as in `stamp.wgsl`.
@@ -13,76 +9,13 @@ pub const SIDE: u32 = 64;
 const SIZE: UVec3 = UVec3::splat(SIDE);
 /// Empty samples around the mesh.
 const RIM: f32 = 2.0;
-const FILE_LIMIT: u64 = 128 << 20;
-const MESH_LIMIT: usize = 32;
-/// The work that a mesh may take: the sum of the squares of its faces' sizes, each as a share of the mesh's size.
-/// A ball has about 6, and this takes some seconds.
-const FACE_WORK_LIMIT: f64 = 50_000.0;
 
-/// The meshes of one simulation.
-#[derive(Default)]
-pub struct Meshes {
-    /// Each file with its grid's low corner and spacing.
-    grids: Vec<(PathBuf, Vec4)>,
-    /// One grid after another, in the meshes' own units.
-    pub distances: Vec<f32>,
-}
-
-impl Meshes {
-    pub fn load<'a>(paths: impl Iterator<Item = &'a Path>) -> Result<Self> {
-        let mut meshes = Self::default();
-        for path in paths {
-            if meshes.find(path).is_none() {
-                ensure!(!path.as_os_str().is_empty(), "a Mesh shape has no file. Choose an .obj file for it");
-                ensure!(meshes.grids.len() < MESH_LIMIT, "a simulation can use {MESH_LIMIT} different meshes at most");
-                let triangles = read(path).with_context(|| format!("cannot use the mesh {}", path.display()))?;
-                let (grid, distances) = distance_grid(&triangles);
-                meshes.grids.push((path.to_owned(), grid));
-                meshes.distances.extend(distances);
-            }
-        }
-        Ok(meshes)
-    }
-
-    /// A mesh's number, and its grid's low corner and spacing.
-    pub fn find(&self, path: &Path) -> Option<(u32, Vec4)> {
-        (0..).zip(&self.grids).find(|(_, grid)| grid.0 == path).map(|(number, grid)| (number, grid.1))
-    }
-}
-
-fn read(path: &Path) -> Result<Vec<[Vec3; 3]>> {
-    let text = read_text(path, FILE_LIMIT)?;
-    let options =
-        tobj::LoadOptions { triangulate: true, ignore_points: true, ignore_lines: true, ..Default::default() };
-    let (models, _) = tobj::load_obj_buf(&mut text.as_bytes(), &options, |_| Ok(Default::default()))?;
-    let triangles: Vec<[Vec3; 3]> = (models.iter().map(|model| &model.mesh))
-        .flat_map(|mesh| {
-            let corner = |index: u32| Vec3::from_slice(&mesh.positions[3 * index as usize..]);
-            mesh.indices.as_chunks().0.iter().map(move |face: &[u32; 3]| face.map(corner))
-        })
-        .collect();
-    ensure!(
-        triangles.as_flattened().iter().all(|corner| corner.abs().cmplt(Vec3::splat(1e6)).all()),
-        "a vertex is not a usable number"
-    );
-    ensure!(triangles.iter().any(|[a, b, c]| a != b || a != c), "it has no faces");
-    let squared_size = |corners: &[Vec3]| {
-        let (low, high) = bounds(corners);
-        f64::from((high - low).max_element()).powi(2)
-    };
-    let work = triangles.iter().map(|face| squared_size(face)).sum::<f64>() / squared_size(triangles.as_flattened());
-    ensure!(
-        work <= FACE_WORK_LIMIT,
-        "it has as much surface as {work:.0} faces that span all of it, and {FACE_WORK_LIMIT} would fit. Export it with fewer faces"
-    );
-    Ok(triangles)
-}
-
-fn bounds(corners: &[Vec3]) -> (Vec3, Vec3) {
+pub fn bounds(corners: &[Vec3]) -> (Vec3, Vec3) {
     corners.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &corner| (low.min(corner), high.max(corner)))
 }
 
-fn distance_grid(triangles: &[[Vec3; 3]]) -> (Vec4, Vec<f32>) {
+/// The grid's low corner and spacing, and its distances, which are negative inside.
+pub fn grid(triangles: &[[Vec3; 3]]) -> (Vec4, Vec<f32>) {
     let (low, high) = bounds(triangles.as_flattened());
     let spacing = ((high - low).max_element() / (SIDE as f32 - 1.0 - 2.0 * RIM)).max(1e-9);
     // The odd offset keeps the samples off the edges of meshes modelled on a grid.

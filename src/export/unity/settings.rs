@@ -1,18 +1,13 @@
-//! Unity's import settings, and the values to enter in the Six-Way Smoke Lit output.
+//! The values to enter in the Six-Way Smoke Lit output.
 
-use anyhow::Result;
 use glam::{Vec2, Vec3};
 
-use super::sheets::Output;
-use super::{Job, Role, Text, template};
+use crate::export::{Job, Role};
 use crate::flipbook::{Card, Timing};
 use crate::preset::Gradient;
-use crate::preset::export::{Alpha, Format, Layout, Transfer};
+use crate::preset::export::{Alpha, Layout};
 use crate::preset::material::EmissionMode;
 use crate::preset::schema::Ron;
-
-/// The sizes that Unity offers as a texture's Max Size lie between these.
-const MAX_SIZES: (u32, u32) = (32, 16384);
 
 /// How far the listed keys may stray from the true curve: in frames, and as a share of the card.
 const FRAME_TOLERANCE: f32 = 0.4;
@@ -38,66 +33,7 @@ impl Setting {
     }
 }
 
-pub(super) fn files(job: &Job) -> Result<Vec<Text>> {
-    let mut texts = Vec::new();
-    // Unity reads DDS with another importer, which has none of these settings.
-    for output in job.outputs.iter().filter(|output| output.format != Format::Dds) {
-        for name in output.names().map(|name| name + ".meta") {
-            let text = meta(output, job.destination.existing(&name)?.as_deref())?;
-            texts.push((name, text));
-        }
-    }
-    let heading = "Values for a lit particle output of the Visual Effect Graph. Colours are linear, and curves run straight between their keys.";
-    texts.push((job.destination.name(".unity.txt"), format!("{heading}\n\n{}", Setting::table(&settings(job)))));
-    Ok(texts)
-}
-
-fn meta(output: &Output, existing: Option<&str>) -> Result<String> {
-    let srgb = u32::from(output.transfer == Transfer::Srgb);
-    let max_size = output.size.max_element().next_power_of_two().clamp(MAX_SIZES.0, MAX_SIZES.1);
-    let guid = existing.into_iter().flat_map(str::lines).find_map(|line| field(line, "guid"));
-    let guid = guid.filter(|guid| guid.len() == 32 && guid.bytes().all(|digit| digit.is_ascii_hexdigit()));
-    if let Some(existing) = existing.filter(|text| guid.is_some() && text.contains("sRGBTexture:")) {
-        return Ok(updated(existing, srgb, max_size));
-    }
-    let is_ramp = output.role == Role::Ramp;
-    let values = [
-        ("guid", guid.map_or_else(|| format!("{:032x}", fastrand::u128(..)), str::to_owned)),
-        ("mipmaps", u32::from(!is_ramp).to_string()),
-        ("srgb", srgb.to_string()),
-        // 0 repeats, which is how the last frame blends into the first. 1 clamps.
-        ("wrap", u32::from(is_ramp).to_string()),
-        ("alpha", u32::from(!matches!(output.role, Role::Motion | Role::Ramp | Role::Emission)).to_string()),
-        ("max_size", max_size.to_string()),
-        ("compression", if output.suits_bc7() { "2" } else { "0" }.to_owned()),
-    ];
-    template::fill("unity.meta", &values)
-}
-
-/// Changes only what the new image contradicts. A size set for one platform is the user's choice, and stays.
-fn updated(meta: &str, srgb: u32, max_size: u32) -> String {
-    let mut for_all_platforms = true;
-    let update = |line: &str| {
-        if let Some(target) = field(line, "buildTarget") {
-            for_all_platforms = target == "DefaultTexturePlatform";
-        }
-        let too_small = |size: &&str| for_all_platforms && size.parse().is_ok_and(|size: u32| size < max_size);
-        match (field(line, "sRGBTexture"), field(line, "maxTextureSize").filter(too_small)) {
-            (Some(old), _) => line.replacen(old, &srgb.to_string(), 1),
-            (_, Some(old)) => line.replacen(old, &max_size.to_string(), 1),
-            _ => line.to_owned(),
-        }
-    };
-    meta.split_inclusive('\n').map(update).collect()
-}
-
-/// The value on a line of YAML, if the line holds this key.
-fn field<'a>(line: &'a str, key: &str) -> Option<&'a str> {
-    let value = line.trim_start_matches([' ', '-']).strip_prefix(key)?.strip_prefix(':')?.trim();
-    (!value.is_empty()).then_some(value)
-}
-
-pub(super) fn settings(job: &Job) -> Vec<Setting> {
+pub(in crate::export) fn settings(job: &Job) -> Vec<Setting> {
     let (flipbook, material, export) = (job.flipbook, &job.preset.material, &job.preset.export);
     let (timing, name_of) = (&flipbook.timing, |role| job.name_of(role).map(str::to_owned));
     let motion = flipbook.motion.as_ref();
