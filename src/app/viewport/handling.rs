@@ -85,7 +85,7 @@ impl Handling {
     /// Acts on the input that `response`, the picture's own, has had.
     pub fn interact(&mut self, ui: &Ui, response: &Response, scene: Scene, desk: &mut Desk) {
         let lens = Lens::new(scene.orbit, response.rect);
-        let things = if self.shown { things(&mut desk.document.preset, scene.section, scene.time) } else { Vec::new() };
+        let things = if self.shown { things(desk, scene.section, scene.time) } else { Vec::new() };
         let (alt, snap, pressed_at) =
             ui.input(|input| (input.modifiers.alt, input.modifiers.command, input.pointer.press_origin()));
         let chosen = things.iter().find(|thing| thing.object.path() == desk.selection);
@@ -132,8 +132,8 @@ impl Handling {
         if !self.shown {
             return;
         }
+        let things = things(desk, section, time);
         let (painter, preset) = (ui.painter_at(response.rect), &mut desk.document.preset);
-        let things = things(preset, section, time);
         let hovered = response.hover_pos().and_then(|at| badge_at(&things, lens, at)).map(|thing| thing.object);
         for thing in &things {
             let chosen = thing.object.path() == desk.selection;
@@ -204,7 +204,8 @@ fn has_badge(thing: &Thing) -> bool {
 }
 
 /// The section's objects that are switched on and have a place.
-fn things(preset: &mut Preset, section: &str, time: f32) -> Vec<Thing> {
+fn things(desk: &mut Desk, section: &str, time: f32) -> Vec<Thing> {
+    let (preset, selected) = (&mut desk.document.preset, Object::at(&desk.selection));
     let groups = GROUPS.iter().filter(|group| is_within(group.path, section));
     let objects: Vec<_> = groups.flat_map(|group| group.objects(preset).unwrap_or_default()).collect();
     let thing = |object: Object| {
@@ -216,6 +217,8 @@ fn things(preset: &mut Preset, section: &str, time: f32) -> Vec<Thing> {
             scale: read(Tool::Scale).unwrap_or(Vec3::ONE),
         };
         if let Some(light) = light_of(preset, object) {
+            // A fire's own light stands inside the effect, where its badge would hide the picture.
+            (!light.follows_fire || selected == Some(object)).then_some(())?;
             let now = stage::Pose::of(light, time);
             (pose.position, pose.angles) = (now.position, Pose::angles_of(glam::Quat::from_mat3(&now.axes)));
         }
@@ -277,7 +280,7 @@ fn pick(things: &[Thing], lens: &Lens, at: Pos2, preset: &Preset) -> Option<Obje
 
 /// A second press goes back to the whole effect.
 fn frame_selection(scene: Scene, desk: &mut Desk) {
-    let things = things(&mut desk.document.preset, scene.section, scene.time);
+    let things = things(desk, scene.section, scene.time);
     match things.iter().find(|thing| thing.object.path() == desk.selection && thing.pose.position != scene.orbit.target)
     {
         Some(Thing { pose, wire, .. }) => {

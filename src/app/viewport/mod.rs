@@ -174,6 +174,7 @@ fn float(ui: &mut Ui, rect: Rect, (align, down): (Align2, f32), content: impl Fn
         if align.x() == Align::Max { Layout::right_to_left(Align::Min) } else { Layout::left_to_right(Align::Min) };
     let mut inner = ui.new_child(UiBuilder::new().id_salt((align, down as u8)).max_rect(row).layout(layout));
     inner.spacing_mut().item_spacing = vec2(2.0, 2.0);
+    inner.spacing_mut().button_padding.y = 5.0;
     theme::floating().show(&mut inner, content);
 }
 

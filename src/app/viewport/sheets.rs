@@ -161,6 +161,7 @@ impl SheetsView {
             ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 ui.spacing_mut().interact_size.y = 22.0;
+                ui.spacing_mut().button_padding.y = 3.0;
                 for (sheet, name) in
                     SHEET_NAMES.into_iter().enumerate().filter(|(sheet, _)| sheet_of(flipbook, *sheet).is_some())
                 {

@@ -172,7 +172,8 @@ fn the_layout_matches_its_snapshots() {
     let options = SnapshotOptions::new().output_path("tests/snapshots").threshold(2.0).max_failed_pixels(60);
     let viewport = driver.named("Viewport").rect();
     driver.harness.mask(egui::Rect::from_min_max(viewport.min + vec2(140.0, 48.0), viewport.max));
-    // The status line names the adapter.
+    // The share of the texture used depends on the solver, and the status line names the adapter.
+    driver.harness.mask(viewport.with_min_y(viewport.bottom() - 48.0));
     driver.harness.mask(egui::Rect::from_min_max(egui::pos2(900.0, 694.0), egui::pos2(1280.0, 720.0)));
     driver.harness.snapshot_options("window", &options);
 

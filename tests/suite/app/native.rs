@@ -21,7 +21,7 @@ impl Drop for Started {
 fn the_window_is_resized_during_a_bake_and_closes_cleanly() {
     let mut server = Command::new("Xvfb");
     server
-        .args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x720x24"])
+        .args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "1280x720x24"])
         .stdout(Stdio::piped())
         .stderr(Stdio::null());
     let mut server = Started(server.spawn().expect("this test needs the packages xvfb and xdotool"));
