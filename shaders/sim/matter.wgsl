@@ -110,7 +110,10 @@ fn emitted(before: vec4f, at: vec3f) -> vec4f {
     for (var i = 0u; i < transport.sources; i++) {
         let touch = touch_of(i, at, tick.voxel);
         if touch.cover > 0.0 {
-            levels = max(levels, touch.cover * sources[i].levels * patches_of(i, touch));
+            // A voxel that is partly covered gets less smoke and fuel, but hardly cooler ones. Otherwise a coarse grid
+            // would wrap every fire in cold smoke.
+            let cover = vec3f(touch.cover, min(4.0 * touch.cover, 1.0), touch.cover);
+            levels = max(levels, cover * sources[i].levels * patches_of(i, touch));
         }
     }
     return vec4f(mix(before.xyz, levels, transport.share), before.w);

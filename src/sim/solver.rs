@@ -16,7 +16,6 @@ use super::mesh::Meshes;
 use super::scene::{Chemistry, Scene};
 use crate::cancel::Cancel;
 use crate::gpu::{Batch, Bindings, Gpu, Readback};
-
 use crate::preset::simulation::Simulation;
 use crate::volume::Lattice;
 
@@ -25,6 +24,8 @@ const SPEED_LAG: usize = 2;
 /// In m/s; keeps velocity far inside the range of half floats.
 const HIGHEST_SPEED: f32 = 2000.0;
 
+/// In voxels. Finer swirls are enlarged to this and weakened, since they would only blur the smoke and cool the fire.
+const LEAST_PATTERN: f32 = 3.0;
 /// How much finer the detail's second octave is, as in `matter.wgsl`. It fades out as it nears a voxel's size.
 const FINER: f32 = 2.3;
 
@@ -170,6 +171,7 @@ impl Simulator {
         let Simulation { solver, detail, .. } = &self.settings;
         let speed_limit =
             (solver.travel * self.grid.cells.voxel * solver.rate * solver.substeps as f32).min(HIGHEST_SPEED);
+        let pattern_size = detail.size.max(LEAST_PATTERN * self.grid.voxels.voxel);
         OpenStep {
             tick: Step {
                 reflection: if self.steps.is_multiple_of(2) { solver.reflection } else { 0.0 },
@@ -177,15 +179,14 @@ impl Simulator {
                 ..self.grid.step(during.end - during.start, speed_limit)
             },
             chemistry: scene.chemistry,
-
             transport: Transport {
                 colliders: scene.colliders,
                 carried: Carried::new(detail, &self.grid, self.seed, &during),
                 share: 1.0,
                 reach: self.matter.furthest_travel(),
                 sources: scene.sources.len() as u32,
-                swirl: detail.swirl.at(during.end),
-                frequency: 1.0 / detail.size.max(2.0 * self.grid.voxels.voxel),
+                swirl: detail.swirl.at(during.end) * detail.size / pattern_size,
+                frequency: 1.0 / pattern_size,
                 swell: detail.swell.at(during.end),
                 fine: (detail.size / (FINER * self.grid.voxels.voxel) - 1.0).clamp(0.0, 1.0),
                 _padding: 0,
