@@ -1,4 +1,6 @@
 //! Glyphs of the Phosphor icon font, under their Phosphor names.
+//!
+//! Our copy of the font also gives `COPY` for U+1F4CB, the clipboard that egui's colour picker asks for.
 
 pub const ANCHOR_SIMPLE: &str = "\u{e5d8}";
 pub const ARROWS_CLOCKWISE: &str = "\u{e094}";
