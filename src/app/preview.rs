@@ -191,7 +191,10 @@ impl Preview {
             }
         }
         self.still.take_if(|still| is_final || still.order < shown.order);
-        (self.flipbook, self.view, self.compare) = (Some(shown), None, None);
+        (self.view, self.compare) = (None, None);
+        // Freeing a hundred megabytes of sheets takes as long as a frame.
+        let replaced = self.flipbook.replace(shown).map(|replaced| replaced.flipbook);
+        rayon::spawn(move || drop(replaced));
     }
 
     /// Whether the playhead should wait, because only one cell is up to date.

@@ -13,6 +13,21 @@ use crate::picture::Picture;
 /// Both kinds keep 4 by 4 texels in this many bytes.
 const BLOCK_BYTES: usize = 16;
 
+/// BC7 searches, each with the mean squared error in codes at which a block is left as it is. They take about 5, 17
+/// and 100 microseconds, and few blocks of a sheet need the last.
+fn searches() -> [(BC7Settings, u32); 3] {
+    [(BC7Settings::alpha_ultrafast(), 1), (bytemuck::cast(UNPARTITIONED), 32), (BC7Settings::alpha_basic(), 0)]
+}
+
+/// Modes 4 to 6 with every channel rotation, which gives most of the full search's gain: six maps vary independently.
+/// The crate has no such preset and private fields, so these are its settings word by word.
+const UNPARTITIONED: [u32; 19] = [
+    2, 2, 2, 2, 1, 1, 2, 2, // Refinements for each mode.
+    0, 0, 1, 1, // Whether to try modes 0 and 2; 1, 3 and 7; 4 and 5; 6.
+    1, 0, 0, 0, // Partitions to try.
+    0, 1, 4, // The first rotation, refinements of the lone channel, and the number of channels.
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blocks {
     /// Four channels.
@@ -39,11 +54,9 @@ impl Blocks {
                 let texels: [[u8; 4]; 16] = std::array::from_fn(|texel| {
                     codes[(corner + UVec2::new(texel as u32 % 4, texel as u32 / 4)).min(codes.size - 1)]
                 });
-                let (_, encoded) = previous.insert(previous.filter(|(last, _)| *last == texels).unwrap_or_else(|| {
-                    let mut encoded = [0; BLOCK_BYTES];
-                    compress_rgba8(self.variant(), texels.as_flattened(), &mut encoded, 4, 4, 16);
-                    (texels, encoded)
-                }));
+                let repeated = previous.filter(|(last, _)| *last == texels);
+                let (_, encoded) =
+                    previous.insert(repeated.unwrap_or_else(|| (texels, self.encode(texels.as_flattened()))));
                 block.copy_from_slice(encoded);
             }
             Ok(())
@@ -66,10 +79,50 @@ impl Blocks {
         Ok(if padded == size { codes } else { codes.crop(UVec2::ZERO, size) })
     }
 
+    fn encode(self, texels: &[u8]) -> [u8; BLOCK_BYTES] {
+        if self == Self::Bc5 {
+            return attempt(self.variant(), texels).1;
+        }
+        let mut best = (u32::MAX, [0; BLOCK_BYTES]);
+        for (settings, enough) in searches() {
+            best = best.min(attempt(CompressionVariant::BC7(settings), texels));
+            if best.0 <= enough * texels.len() as u32 {
+                break;
+            }
+        }
+        best.1
+    }
+
     fn variant(self) -> CompressionVariant {
         match self {
             Self::Bc7 => CompressionVariant::BC7(BC7Settings::alpha_basic()),
             Self::Bc5 => CompressionVariant::BC5,
         }
+    }
+}
+
+/// One block, after the sum of its squared errors.
+fn attempt(variant: CompressionVariant, texels: &[u8]) -> (u32, [u8; BLOCK_BYTES]) {
+    let (mut block, mut decoded) = ([0; BLOCK_BYTES], [0; 64]);
+    compress_rgba8(variant, texels, &mut block, 4, 4, 16);
+    decompress_blocks_as_rgba8(variant, 4, 4, &block, &mut decoded);
+    (texels.iter().zip(decoded).map(|(code, decoded)| u32::from(code.abs_diff(decoded)).pow(2)).sum(), block)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// It would fail if a new release of the crate reordered its settings.
+    #[test]
+    fn the_second_search_gives_a_lone_colour_channel_its_own_indices() {
+        let texels: [[u8; 4]; 16] = std::array::from_fn(|texel| {
+            let (across, down) = (40 * (texel as u8 % 4), 40 * (texel as u8 / 4));
+            [across, down, down, 0]
+        });
+        let [quick, second, full] =
+            searches().map(|(settings, _)| attempt(CompressionVariant::BC7(settings), texels.as_flattened()).0);
+        // Within a code a channel of the full search.
+        assert!(second <= full + 64 && 10 * second < quick, "{quick}, {second}, {full}");
     }
 }
