@@ -16,19 +16,15 @@ PROGRAM = sys.argv[1] if len(sys.argv) > 1 else "target/release/sixway"
 SIDE = 256
 COLUMNS = 5
 # A one-shot is shown at its best moment. For the others any frame will do.
-FRAMES = {"explosion": 27, "fireball": 30, "mushroom_cloud": 40, "muzzle_smoke": 20}
+FRAMES = {"explosion": 29, "fireball": 32, "mushroom_cloud": 42, "muzzle_smoke": 20}
 USUAL_FRAME = 32
 
 
 def draw(name: str, folder: Path) -> Image.Image:
     path = folder / f"{name}.png"
-    options = ["--frame", str(FRAMES.get(name, USUAL_FRAME)), "--size", str(SIDE)]
-    # Zoom lets an early frame fill its picture.
-    subprocess.run([PROGRAM, "preview", name, "-o", path, "--set", "flipbook.framing.zoom=true", *options], check=True)
-    cell = Image.open(path).convert("RGB")
-    picture = Image.new("RGB", (SIDE, SIDE), cell.getpixel((0, 0)))
-    picture.paste(cell, ((SIDE - cell.width) // 2, (SIDE - cell.height) // 2))
-    return picture
+    options = ["--rig", "studio", "--frame", str(FRAMES.get(name, USUAL_FRAME)), "--size", str(2 * SIDE)]
+    subprocess.run([PROGRAM, "preview", name, "-o", path, *options], check=True)
+    return Image.open(path).convert("RGB").reduce(2)
 
 
 def main() -> None:
@@ -37,13 +33,12 @@ def main() -> None:
         pictures = {name: draw(name, Path(folder)) for name in names}
     font = ImageFont.truetype("assets/fonts/Inter-Regular.ttf", 14)
     height = SIDE + 28
-    background = pictures[names[0]].getpixel((0, 0))
-    gallery = Image.new("RGB", (COLUMNS * SIDE, -(-len(names) // COLUMNS) * height), background)
+    gallery = Image.new("RGB", (COLUMNS * SIDE, -(-len(names) // COLUMNS) * height), "#141416")
     for index, (name, picture) in enumerate(pictures.items()):
         picture.save(f"assets/thumbnails/{name}.jpg", quality=90)
         left, top = index % COLUMNS * SIDE, index // COLUMNS * height
         gallery.paste(picture, (left, top))
-        ImageDraw.Draw(gallery).text((left + SIDE // 2, top + SIDE + 10), name, "#c4c9d2", font, anchor="mm")
+        ImageDraw.Draw(gallery).text((left + SIDE // 2, top + SIDE + 13), name, "#c4c9d2", font, anchor="mm")
     gallery.save("docs/images/gallery.jpg", quality=90)
 
 

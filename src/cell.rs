@@ -44,4 +44,16 @@ impl Cell {
     pub fn size(&self) -> UVec2 {
         self.a.size
     }
+
+    /// Fades the whole cell evenly, until no pixel is more opaque than `most`.
+    pub fn faded_to(mut self, most: f32) -> Self {
+        let peak = self.a.pixels.iter().fold(0.0_f32, |peak, texel| peak.max(texel[3].to_f32()));
+        if peak > most {
+            let pictures = [&mut self.a, &mut self.b].into_iter().chain(&mut self.glow).chain(&mut self.normal);
+            pictures
+                .flat_map(|picture| &mut picture.pixels)
+                .for_each(|texel| *texel = narrow(widen(*texel) * most / peak));
+        }
+        self
+    }
 }

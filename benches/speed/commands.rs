@@ -65,13 +65,13 @@ impl Commands {
     }
 
     pub fn vdb(&self) -> Result<()> {
-        // Its box is a cube.
-        let puff = format!("simulate smoke_puff --resolution {}", if self.is_software { 48 } else { 256 });
+        let resolution = if self.is_software { 48 } else { 256 };
         for frames in [64, 192] {
-            self.time(&format!("{puff} --frames {frames} -o cache{frames}"), 1)?;
-            self.time(&format!("bake cache{frames} --grid 8x{}", frames / 8), 1)?;
+            self.time(&format!("simulate explosion --resolution {resolution} --frames {frames} -o cache{frames}"), 1)?;
+            // Small cells, so that the memory is that of the volumes and not of the sheets.
+            self.time(&format!("bake cache{frames} --grid 8x{} --cell 32", frames / 8), 1)?;
         }
-        Ok(())
+        self.time("bake cache64", 1)
     }
 
     /// Each line after the first has about ten times the voxels, the frames or the pixels.

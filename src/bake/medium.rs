@@ -17,8 +17,6 @@ const REGION_LEVELS: u64 = 5;
 const SMALL_LATTICE: u32 = 160;
 /// Voxels whose depths are written in one submission: to the six lights, and by a march towards a sun.
 const SLAB_VOXELS: [u32; 2] = [1 << 25, 1 << 21];
-/// Three textures of four half floats.
-const VOXEL_BYTES: u64 = 24;
 
 gpu_struct! {
     pub struct Remap in "bake/remap" {
@@ -135,7 +133,7 @@ impl Stores {
         let block_count = blocks.as_u64vec3().element_product();
         let voxel_count = grid.size.as_u64vec3().element_product();
         let wall_count = (voxel_count / grid.size.as_u64vec3() * (blocks + 1).as_u64vec3()).element_sum();
-        check_fits(gpu, room, 4 * wall_count)?;
+        check_fits(gpu, &frame.lattice, room, 4 * wall_count)?;
 
         let (ramp, gain) = self.ramp(gpu, &look.fire);
         let medium = Medium {
@@ -198,17 +196,17 @@ fn room_for(lattice: &Lattice, grid: &Grid, source: &Grid) -> UVec3 {
     if grid.resampled { room } else { room.min(whole).max(grid.size) }
 }
 
-fn check_fits(gpu: &Gpu, room: UVec3, buffer_bytes: u64) -> Result<()> {
-    let limits = gpu.device.limits();
-    let bytes = VOXEL_BYTES * room.as_u64vec3().element_product();
+fn check_fits(gpu: &Gpu, lattice: &Lattice, room: UVec3, buffer_bytes: u64) -> Result<()> {
+    let too_long = f64::from(room.max_element()) / f64::from(gpu.device.limits().max_texture_dimension_3d);
+    let excess = too_long.powi(3).max(buffer_bytes as f64 / gpu.largest_buffer() as f64);
     ensure!(
-        room.max_element() <= limits.max_texture_dimension_3d && buffer_bytes <= gpu.largest_buffer(),
-        "lighting {} by {} by {} voxels takes {} MB, and is more than {} can do. Lower the resolution",
+        excess <= 1.0,
+        "lighting {} by {} by {} voxels is more than {} can do. Resolution {} would fit",
         room.x,
         room.y,
         room.z,
-        (bytes + buffer_bytes) >> 20,
-        gpu.name()
+        gpu.name(),
+        lattice.resolution_to_shrink(excess)
     );
     Ok(())
 }

@@ -38,6 +38,8 @@ pub struct Shot {
     pub pixels: UVec2,
     pub quality: Quality,
     pub normals: bool,
+    /// The cell is faded until it is no more opaque than this.
+    pub most_opacity: Option<f32>,
 }
 
 /// A result that the GPU is still working on. Queue the next frame before waiting for it.
@@ -85,7 +87,11 @@ impl Baker {
         let medium = self.stores.prepare(&mut batch, frame, &grid, &shot.look, shot.extinction, beam)?;
         let rays = rays_across(pixel / grid.voxel, shot.quality);
         let sampling = Sampling { normals: shot.normals, ..Sampling::new(&shot.look, pixels, rays, budget) };
-        self.darkroom.expose(batch, &medium, &Lens::orthographic(&grid, window, pixels), sampling)
+        let cell = self.darkroom.expose(batch, &medium, &Lens::orthographic(&grid, window, pixels), sampling)?;
+        Ok(match shot.most_opacity {
+            Some(most) => cell.map(move |cell| cell.faded_to(most)),
+            None => cell,
+        })
     }
 
     /// On a graphics card, 1.7 GB of working memory. On the processor, about a second's work.

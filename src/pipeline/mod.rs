@@ -26,6 +26,7 @@ use volumes::{Frames, Volumes};
 use crate::bake::{Baker, Pending, Shot, Survey, exposure};
 use crate::flipbook::{Cells, Flipbook, Motion, SHEET_LIMIT, Timing};
 use crate::gpu::Gpu;
+use crate::memory;
 use crate::preset::flipbook::Camera;
 use crate::preset::look::Density;
 use crate::preset::{Preset, Source};
@@ -35,6 +36,8 @@ use crate::warning::Warning;
 
 /// Cells queued on the GPU while an earlier one is read back.
 const CELLS_AHEAD: usize = 2;
+/// Main memory for each pixel of a sheet, from its cells to its files.
+const SHEET_BYTES: u64 = 110;
 
 pub struct Pipeline {
     gpu: Gpu,
@@ -184,6 +187,7 @@ impl Pipeline {
             fitting.x,
             fitting.y
         );
+        memory::check_sheet(sheet, SHEET_BYTES)?;
 
         let Gathered { frames, surveyed } = gathered.get_or_make(plan.moments.clone(), || {
             Ok(Gathered { frames: Frames::new(&gpu, sizes::budget(&gpu)), surveyed: Kept::default() })
@@ -203,7 +207,7 @@ impl Pipeline {
         let extinction = exposure(&preset.look, surveys);
         let seen: Vec<_> = surveys.iter().map(|survey| survey.bounds(extinction, FAINTEST_FRAMED)).collect();
         let layout = Layout::new(settings, &seen, side)?;
-        let shot = |&window| Shot {
+        let shot = |(&window, recipe): (_, &Recipe)| Shot {
             look: preset.look.clone(),
             extinction,
             camera: settings.camera.clone(),
@@ -211,8 +215,9 @@ impl Pipeline {
             pixels: layout.cell,
             quality: settings.quality,
             normals: preset.export.extras.normal,
+            most_opacity: recipe.most_opacity(),
         };
-        let shots = layout.windows.iter().map(shot).collect();
+        let shots = layout.windows.iter().zip(&volumes.plan.recipes).map(shot).collect();
         Ok(Framed { volumes, baker, layout, shots, lit, source_seconds })
     }
 }

@@ -7,6 +7,10 @@ use crate::preset::sequence::Sequence;
 /// Of a simulation whose duration is automatic, in seconds.
 const USUAL_DURATION: f32 = 2.0;
 const USUAL_ENDING: f32 = 0.3;
+/// The last part of an ending, over which its cells fade.
+const FADING_SHARE: f32 = 0.5;
+/// In opacity. Only the last cell is blank.
+const FAINTEST_CELL: f32 = 0.05;
 const USUAL_GRID: UVec2 = UVec2::splat(8);
 /// When cells are this many files apart, the nearest file is within an eighth of a step, and sharper than a blend.
 const SNAPPING_STRIDE: f32 = 4.0;
@@ -113,6 +117,11 @@ impl Plan {
 }
 
 impl Recipe {
+    /// Thick smoke stays opaque however far it is thinned, and would vanish at once. So an ending also fades its cells.
+    pub fn most_opacity(&self) -> Option<f32> {
+        (self.ending > 1.0 - FADING_SHARE).then(|| ((1.0 - self.ending) / FADING_SHARE).max(FAINTEST_CELL))
+    }
+
     /// The plan's moments that it is made from.
     pub fn moments(&self) -> impl Iterator<Item = usize> {
         let takes = [Some(self.take), self.outgoing.map(|outgoing| outgoing.0)].into_iter().flatten();

@@ -12,7 +12,7 @@ use crate::volume::{BrickList, Frame, Lattice, store};
 /// The words of `Findings` before its bits.
 const HEADER: usize = 9;
 /// In voxels. On a coarse grid, a narrower fade would be a cut.
-const LEAST_FADE: Vec3 = Vec3::splat(3.0);
+const LEAST_FADE: Vec3 = Vec3::splat(4.0);
 
 gpu_struct! {
     struct Capture in "sim/capture" {

@@ -60,7 +60,7 @@ impl Grid {
         let excess = ((cells * largest_buffer_per_cell) as f64 / gpu.largest_buffer() as f64)
             .max(needed as f64 / gpu.room(needed) as f64);
         let resolution = self.voxels.size.max_element();
-        let fitting = (f64::from(resolution) / excess.cbrt()) as u32 / 8 * 8;
+        let fitting = self.voxels.resolution_to_shrink(excess);
         ensure!(
             excess <= 1.0,
             "resolution {resolution} is more than {} holds. Resolution {fitting} would fit",

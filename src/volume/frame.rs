@@ -133,7 +133,7 @@ impl Frame {
     /// Makes the frame readable by a batch's kernels, uploading it if it is in main memory.
     pub fn bind(&self, batch: &mut Batch) -> Result<BoundFrame> {
         let gpu = batch.gpu().clone();
-        check_fits(&gpu, self.bytes())?;
+        check_fits(&gpu, &self.lattice, self.bytes())?;
         let mut table = vec![0_u32; self.lattice.brick_count()];
         for (place, &number) in (1..).zip(self.bricks.iter()) {
             table[number as usize] = place;
@@ -167,11 +167,12 @@ pub(super) fn voxel_bytes(bricks: usize, fire: bool) -> u64 {
     (bricks * channels(fire) * BRICK_VOXELS * size_of::<f16>()) as u64
 }
 
-pub(super) fn check_fits(gpu: &Gpu, bytes: u64) -> Result<()> {
+pub(super) fn check_fits(gpu: &Gpu, lattice: &Lattice, bytes: u64) -> Result<()> {
     let (needed, held) = (bytes >> 20, gpu.largest_buffer() >> 20);
+    let fitting = lattice.resolution_to_shrink(bytes as f64 / gpu.largest_buffer() as f64);
     ensure!(
         bytes <= gpu.largest_buffer(),
-        "a frame needs {needed} MB, but {} holds {held} MB. Lower the resolution",
+        "a frame needs {needed} MB, but {} holds {held} MB. At resolution {fitting} this one would fit",
         gpu.name()
     );
     Ok(())

@@ -27,6 +27,11 @@ impl Lattice {
         self.origin + (voxel.as_vec3() + 0.5) * self.voxel
     }
 
+    /// The resolution, in whole bricks, at which the box holds `times` fewer voxels.
+    pub fn resolution_to_shrink(&self, times: f64) -> u32 {
+        (f64::from(self.size.max_element()) / times.cbrt()) as u32 / BRICK * BRICK
+    }
+
     /// Bricks along each axis. The last may reach past the box, and holds zeros there.
     pub fn bricks(&self) -> UVec3 {
         (self.size + (BRICK - 1)) / BRICK

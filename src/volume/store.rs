@@ -31,7 +31,7 @@ pub fn store(
 ) -> Result<Voxels> {
     let gpu = batch.gpu().clone();
     let bytes = voxel_bytes(bricks.len(), fire);
-    check_fits(&gpu, bytes)?;
+    check_fits(&gpu, lattice, bytes)?;
     let voxels = gpu.buffer("voxels", bytes);
     let count = bricks.len() as u32;
     let storing =

@@ -89,6 +89,14 @@ fn a_one_shot_fills_its_cells_and_ends_on_nothing() {
 }
 
 #[test]
+fn thick_smoke_fades_out_and_does_not_vanish_at_once() {
+    let (cells, _) =
+        bake("--grid 4x4 --extinction 3000 --albedo 0.2 --set sequence=(duration:0.3,ending:1) --set source.warm_up=0");
+    let peaks: Vec<_> = cells.iter().map(peak_opacity).collect();
+    assert!(peaks[0] > 0.99 && peaks.array_windows().all(|[from, to]| from - to < 0.15), "{peaks:?}");
+}
+
+#[test]
 fn smoke_at_a_wall_fades_or_is_reported() {
     let at_the_wall = "--grid 2x1 --view 1,1,2 --set sequence=(duration:0.2,ending:0) --set source.warm_up=0 \
         --set source.emitters.0.body.position.x=0.9 --set source.emitters.0.smoke=0.3";

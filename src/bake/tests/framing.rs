@@ -102,5 +102,5 @@ fn what_cannot_be_baked_is_refused_by_its_cause() {
     assert!(refusal(&frame, &Shot { window, ..usual.clone() }).contains("window"));
     frame.lattice.size = UVec3::splat(4096);
     frame.bricks = vec![0, frame.lattice.brick_count() as u32 - 1].into();
-    assert!(refusal(&frame, &usual).contains("Lower the resolution"));
+    assert!(refusal(&frame, &usual).contains("would fit"));
 }

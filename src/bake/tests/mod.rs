@@ -48,6 +48,7 @@ fn shot(extinction: f32, albedo: f32, anisotropy: f32) -> Shot {
         pixels: UVec2::splat(32),
         quality: Quality::Final,
         normals: false,
+        most_opacity: None,
     }
 }
 

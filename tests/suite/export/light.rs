@@ -25,6 +25,7 @@ fn baked(lattice: Lattice, albedo: f32, extinction: f32, density: fn(Vec3) -> f3
         pixels: UVec2::splat(24),
         quality: Default::default(),
         normals: false,
+        most_opacity: None,
     };
     let frame = Frame::from_fn(lattice, false, |at| Vec3::X * density(at));
     let mut empty = cells((2, 2), 24, false, &|_, _| Smoke::default());
