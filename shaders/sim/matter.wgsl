@@ -116,7 +116,7 @@ fn emitted(before: vec4f, at: vec3f) -> vec4f {
             levels = max(levels, cover * sources[i].levels * patches_of(i, touch));
         }
     }
-    return vec4f(mix(before.xyz, levels, transport.share), before.w);
+    return vec4f(levels, before.w);
 }
 
 fn predict_column(group: vec3u, thread: vec3u, detailed: bool) {

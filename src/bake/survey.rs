@@ -75,13 +75,25 @@ impl Survey {
     /// The rectangle outside which opacity stays at or below `opacity`. None if it does so everywhere.
     pub fn bounds(&self, extinction: Extinction, opacity: f32) -> Option<Window> {
         let depths = Vec2::new(extinction.smoke, extinction.flame) * self.voxel;
-        let shows = |line: &Line| line.thickest.dot(depths) > -(-opacity).ln_1p();
-        let span = |lines: &[Line]| Some((lines.iter().position(shows)? as f32, lines.iter().rposition(shows)? as f32));
+        let faintest = -(-opacity).ln_1p();
+        let span = |lines: &[Line]| {
+            let shown =
+                (0..).zip(lines).map(|(index, line)| (index as f32 + 0.5, faintest / line.thickest.dot(depths)));
+            let spans =
+                shown.filter(|(_, share)| *share < 1.0).map(|(at, share)| (at - reach(share), at + reach(share)));
+            spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+        };
         let ((left, right), (bottom, top)) = (span(&self.columns)?, span(&self.rows)?);
-        // Once it is turned or refined, a voxel is felt as far as the far sides of its neighbours.
-        let (low, high) = (Vec2::new(left, bottom) - 1.0, Vec2::new(right, top) + 2.0);
+        let (low, high) = (Vec2::new(left, bottom), Vec2::new(right, top));
         Some(Window { centre: self.origin + (low + high) / 2.0 * self.voxel, size: (high - low) * self.voxel })
     }
+}
+
+/// How many voxels from its centre a voxel has fallen to `share` of its value. This is the tail of the cubic B-spline
+/// that refines coarse volumes, and lies beyond trilinear interpolation too.
+fn reach(share: f32) -> f32 {
+    // In steps, so that a slight change of density leaves the framing as it is.
+    (4.0 * (2.0 - (6.0 * share).cbrt())).ceil() / 4.0
 }
 
 /// The look's own extinction; or, where that is automatic, one that suits the thickness of the whole sequence.

@@ -48,6 +48,7 @@ pub struct Simulator {
     steps: u32,
 }
 
+#[derive(Clone)]
 struct OpenStep {
     during: Range<f32>,
     tick: Step,
@@ -107,7 +108,7 @@ impl Simulator {
             self.step()?;
         }
         let mut batch = self.gpu.batch();
-        self.transport(&mut batch, |during| ((time - during.start) / (during.end - during.start)).max(0.0));
+        self.transport(&mut batch, self.open.as_ref().map(|step| self.part_of(step, time)).as_ref());
         self.capturer.capture(batch, &self.matter.next, &self.matter.list)
     }
 
@@ -126,7 +127,7 @@ impl Simulator {
         let scene = self.scene(during.clone());
         let step = self.open_step(&scene, during);
         let mut batch = self.gpu.batch();
-        self.transport(&mut batch, |_| 1.0);
+        self.transport(&mut batch, self.open.as_ref());
         self.matter.keep();
 
         if self.carries {
@@ -145,10 +146,23 @@ impl Simulator {
         Ok(batch.submit()?)
     }
 
-    fn transport(&self, batch: &mut Batch, share: impl FnOnce(&Range<f32>) -> f32) {
-        if let Some(step) = &self.open {
-            let transport = Transport { share: share(&step.during), ..step.transport };
-            self.with_bindings(batch, step, |batch, bindings| self.matter.transport(batch, &transport, bindings));
+    fn transport(&self, batch: &mut Batch, step: Option<&OpenStep>) {
+        if let Some(step) = step {
+            self.with_bindings(batch, step, |batch, bindings| self.matter.transport(batch, &step.transport, bindings));
+        }
+    }
+
+    /// A step as far as `time`, with its bodies where they are then, so that trails grow evenly from frame to frame.
+    fn part_of(&self, step: &OpenStep, time: f32) -> OpenStep {
+        let Range { start, end } = step.during;
+        let time = time.max(start);
+        let Scene { stamps, sources, colliders, .. } = self.scene(start..time);
+        let share = (time - start) / (end - start);
+        OpenStep {
+            transport: Transport { share, colliders, sources: sources.len() as u32, ..step.transport },
+            stamps: self.gpu.buffer_from("stamps", &stamps),
+            sources: self.gpu.buffer_from("sources", &sources),
+            ..step.clone()
         }
     }
 

@@ -79,7 +79,7 @@ fn emitter_noise_breaks_up_the_source() {
 #[test]
 fn expansion_inflates_at_its_rate() {
     let mut run = Run::new(16, &[("emitters.0.strength", "1"), ("emitters.0.expansion", "10")]);
-    let ball = run.at(0.04).mass() / 0.8;
+    let ball = run.at(0.04).mass();
     run.at(0.3);
     // All that the ball makes leaves through the box around it.
     let outward = run.flow().into_iter().filter(|(at, _)| ((at - Vec3::Y).abs().max_element() - 0.8125).abs() < 0.01);

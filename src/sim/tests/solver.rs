@@ -70,6 +70,18 @@ fn frames_inside_a_step_move_evenly() {
 }
 
 #[test]
+fn a_trail_grows_evenly_inside_a_step() {
+    let trail = "Trails(count: 1, speed: 12, radius: 0.15, spread: 0, gravity: 0, drag: 0, stagger: 0, life: 100)";
+    let body = format!("(shape: {trail}, position: (0, 0.3, 0))");
+    let mut run = Run::new(24, &[("emitters.0.body", &body), ("emitters.0.strength", "1")]);
+    // All three lie in the second step.
+    let [first, second, third] = [0.055, 0.075, 0.095].map(|time| run.at(time));
+    let tip =
+        |smoke: &Smoke| smoke.voxels.iter().filter(|(_, value)| value.x > 0.0).fold(0.0, |top, (at, _)| at.y.max(top));
+    assert!(tip(&first) < tip(&second) && tip(&second) < tip(&third));
+}
+
+#[test]
 fn size_and_pace_do_not_depend_on_the_resolution() {
     let rising = [("buoyancy", "5"), ("emitters.0.heat", "1"), ("emitters.0.body.position.y", "0.5")];
     let [coarse, fine] = [20, 40].map(|resolution| Run::new(resolution, &rising).at(0.7));
