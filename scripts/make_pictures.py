@@ -16,7 +16,7 @@ PROGRAM = sys.argv[1] if len(sys.argv) > 1 else "target/release/sixway"
 SIDE = 256
 COLUMNS = 5
 # A one-shot is shown at its best moment. For the others any frame will do.
-FRAMES = {"explosion": 29, "fireball": 32, "mushroom_cloud": 42, "muzzle_smoke": 20}
+FRAMES = {"explosion": 23, "fireball": 27, "mushroom_cloud": 42, "muzzle_smoke": 20}
 USUAL_FRAME = 32
 
 

@@ -30,7 +30,7 @@ var result: texture_storage_2d<rgba16float, write>;
 var second_result: texture_storage_2d<rgba16float, write>;
 
 // The pull towards the neighbours' mean, against the data term.
-const SMOOTHNESS = 1.5;
+const SMOOTHNESS = 1.0;
 // A pair only fixes the sum of its two vectors, which leaves them free to swing from frame to frame.
 // So each is drawn this far towards the pair's mean.
 const STEADINESS = 0.5;

@@ -10,8 +10,7 @@ pub const HALF4: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
 /// Working memory that a software adapter may take from the system, in bytes.
 const SOFTWARE_MEMORY: u64 = 6 << 30;
-/// What any card is taken to hold without being asked.
-const LEAST_CARD_MEMORY: u64 = 2 << 30;
+
 /// The largest buffer that every backend allows.
 const PROBE_BYTES: u64 = 256 << 20;
 
@@ -164,12 +163,11 @@ impl Gpu {
 
     /// How many of `wanted` bytes the device can give now. No backend tells, so it asks for them and hands them back.
     pub fn room(&self, wanted: u64) -> u64 {
-        if self.is_software() {
+        // A piece is not worth the time that asking takes.
+        if self.is_software() || wanted <= PROBE_BYTES {
             return wanted.min(SOFTWARE_MEMORY);
         }
-        if wanted <= LEAST_CARD_MEMORY {
-            return wanted;
-        }
+
         let piece = |_| self.buffer_if_room("probe", PROBE_BYTES, wgpu::BufferUsages::STORAGE);
         let granted: Vec<_> = (0..wanted.div_ceil(PROBE_BYTES)).map_while(piece).collect();
         wanted.min(granted.len() as u64 * PROBE_BYTES)

@@ -10,6 +10,8 @@ use crate::volume::Lattice;
 
 /// The fewest velocity cells along any side.
 const LEAST_CELLS: u32 = 4;
+/// Bytes for the frames that are on their way out.
+const FRAMES_PER_VOXEL: u64 = 8;
 
 #[derive(Clone, Copy)]
 pub struct Grid {
@@ -56,7 +58,7 @@ impl Grid {
     pub fn check_fits(&self, gpu: &Gpu, largest_buffer_per_cell: u64, per_cell: u64, per_voxel: u64) -> Result<()> {
         let (cells, voxels) =
             ((self.cells.size + 1).as_u64vec3().element_product(), self.voxels.size.as_u64vec3().element_product());
-        let needed = cells * per_cell + voxels * per_voxel;
+        let needed = cells * per_cell + voxels * (per_voxel + FRAMES_PER_VOXEL);
         let excess = ((cells * largest_buffer_per_cell) as f64 / gpu.largest_buffer() as f64)
             .max(needed as f64 / gpu.room(needed) as f64);
         let resolution = self.voxels.size.max_element();

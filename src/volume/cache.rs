@@ -13,15 +13,22 @@ pub struct Budget {
     pub parked: u64,
 }
 
+/// Until this many bytes are kept on the device, nobody asks whether it has room for the rest of the budget.
+const UNASKED: u64 = 256 << 20;
+/// Left free on the device for the frames in hand, and for the bake.
+const HEADROOM: u64 = 768 << 20;
+
 /// Frames by number. One that does not fit is not kept, and its source makes it again.
 pub struct FrameCache {
     room: Budget,
+    /// What may still be offered before the device is asked. None once it has been.
+    unasked: Option<u64>,
     frames: BTreeMap<usize, Frame>,
 }
 
 impl FrameCache {
     pub fn new(budget: Budget) -> Self {
-        Self { room: budget, frames: BTreeMap::new() }
+        Self { room: budget, unasked: Some(UNASKED), frames: BTreeMap::new() }
     }
 
     pub fn get(&self, number: usize) -> Option<&Frame> {
@@ -30,8 +37,16 @@ impl FrameCache {
 
     pub fn offer(&mut self, gpu: &Gpu, number: usize, frame: &Frame) -> Result<(), GpuError> {
         let bytes = frame.bytes();
+        if self.frames.contains_key(&number) {
+            return Ok(());
+        }
+        if let Some(unasked) = self.unasked {
+            self.unasked = unasked.checked_sub(bytes);
+            if self.unasked.is_none() {
+                self.room.device = gpu.room(self.room.device + HEADROOM).saturating_sub(HEADROOM);
+            }
+        }
         let voxels = match &frame.voxels {
-            _ if self.frames.contains_key(&number) => return Ok(()),
             Voxels::Device(_) if bytes <= self.room.device => frame.voxels.clone(),
             Voxels::Host(halves) if bytes <= self.room.device.min(gpu.largest_buffer()) => {
                 Voxels::Device(gpu.buffer_from("voxels", halves))

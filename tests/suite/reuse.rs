@@ -35,7 +35,7 @@ fn each_edit_redoes_only_the_stages_after_it() {
     (pipeline.first_cell, pipeline.show_warm_up) = (3, true);
     let edits: [(&str, &str, &[Phase]); 7] = [
         ("source.warm_up", "0.25", &[Simulating, Framing, Baking]),
-        ("seed", "2", &[Simulating, Framing, Baking]),
+        ("seed", "77", &[Simulating, Framing, Baking]),
         ("flipbook.camera.yaw", "20", &[Framing, Baking]),
         ("look.albedo", "0.5", &[Baking]),
         ("export.alpha", "Premultiplied", &[]),

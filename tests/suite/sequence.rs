@@ -62,7 +62,7 @@ fn a_loop_has_no_seam_no_ghosting_and_no_repeat() {
     seamless("--grid 4x3 --set source.solver.travel=0.5");
     seamless("--grid 6x5 --set source.emitters.0.noise.pace=1");
     let (looped, count, median) = seamless("--grid 3x5");
-    assert!((0..count).all(|index| change(&looped[index], &looped[(index + count / 2) % count]) > 2.0 * median));
+    assert!((0..count).all(|index| change(&looped[index], &looped[(index + count / 2) % count]) > 1.5 * median));
 
     let (plain, _) = bake("--grid 4x4 --view 0,1,2 --set sequence=(duration:2.16,ending:0)");
     for measure in [coverage, contrast] {

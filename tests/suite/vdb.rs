@@ -143,7 +143,10 @@ fn any_units_of_density_and_temperature_give_the_same_sheets() {
         let frame = Frame::from_fn(lattice_from(Vec3::splat(-1.0)), true, fire);
         let path = folder.path().join("fire.vdb");
         save(&path, &Frame { gain: Vec3::new(density, hottest, 1.0), ..frame });
-        bake(&path, SMALL)
+        let mut baked = bake(&path, SMALL);
+        // Fire shows in proportion to opacity, and where there is hardly any, its code swings with each rounding.
+        baked.b[0].pixels.iter_mut().zip(&baked.a[0].pixels).for_each(|(b, a)| b.w *= a.w);
+        baked
     };
     let usual = with(1.0, (0.0, 1.0));
     assert!(peak_alpha(&usual.a[0]) >= 0.5 && peak_alpha(&usual.b[0]) >= 0.5);
