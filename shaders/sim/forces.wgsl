@@ -28,13 +28,16 @@ struct Masking {
 
 var<uniform> force: Push;
 var<storage> masks: array<Masking>;
+var<storage, read_write> weights: array<f32>;
 var coarse_matter: texture_3d<f32>;
 var spins: texture_3d<f32>;
 var spins_out: texture_storage_3d<rgba16float, write>;
 
-fn mask_of(cell: vec3u) -> f32 {
+// Runs before a force that has masks. A software adapter pays for this loop even where it has no turns.
+@compute @workgroup_size(8, 8, 2)
+fn weigh(@builtin(global_invocation_id) cell: vec3u) {
     if any(cell >= tick.cells) {
-        return 0.0;
+        return;
     }
     var weight = 1.0;
     for (var i = force.first_mask; i < force.end_mask && weight > 0.0; i++) {
@@ -47,7 +50,15 @@ fn mask_of(cell: vec3u) -> f32 {
         }
         weight *= smoothstep(0.0, 1.0, (value - masks[i].off) / (masks[i].full - masks[i].off));
     }
-    return weight;
+    weights[number_in(tick.cells, cell)] = weight;
+}
+
+fn mask_of(cell: vec3u) -> f32 {
+    let inside = all(cell < tick.cells);
+    if inside && force.first_mask < force.end_mask {
+        return weights[number_in(tick.cells, cell)];
+    }
+    return f32(inside);
 }
 
 fn accelerate(cell: vec3u, acceleration: vec3f) {

@@ -5,7 +5,7 @@
 var velocity: texture_3d<f32>;
 var velocity_out: texture_storage_3d<rgba16float, write>;
 var flow_out: texture_storage_3d<rgba16float, write>;
-var<storage, read_write> pressure: array<f32>;
+var<storage> pressure: array<f32>;
 var<storage, read_write> inflow: array<f32>;
 // The bits of the highest speed so far, which sort as the speeds do.
 var<storage, read_write> top_speed: atomic<u32>;
@@ -23,7 +23,6 @@ fn measure(@builtin(global_invocation_id) id: vec3u) {
     if all(id < tick.cells) {
         let outflow = dot(high_faces(vec3i(id)) - textureLoad(velocity, id, 0).xyz, vec3f(1.0));
         inflow[slot_of(tick.cells, id)] = push_of(id).w * tick.cell - outflow;
-        pressure[slot_of(tick.cells, id)] = 0.0;
     }
 }
 

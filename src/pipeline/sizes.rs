@@ -9,7 +9,7 @@ use crate::volume::Budget;
 /// On a software adapter, a flipbook of up to this many cells still gets the larger of its two cell sizes.
 const FEW_CELLS: usize = 8;
 /// On a software adapter a box gets as many voxels as a cube of this side, and no side longer than the second.
-const SOFTWARE_SIDES: (f32, u32) = (72.0, 128);
+const SOFTWARE_SIDES: (f32, u32) = (64.0, 104);
 
 /// Density voxels along the longest side. For VDB files it is a limit: smaller ones keep their own voxels.
 pub fn resolution(gpu: &Gpu, preset: &Preset) -> u32 {
@@ -30,7 +30,7 @@ pub fn resolution(gpu: &Gpu, preset: &Preset) -> u32 {
 /// A cell's longer side in pixels, for a flipbook of `cells`.
 pub fn cell_side(gpu: &Gpu, cells: usize) -> u32 {
     match gpu.is_software() {
-        true if cells > FEW_CELLS => 96,
+        true if cells > FEW_CELLS => 80,
         true => 128,
         false => 256,
     }

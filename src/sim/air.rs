@@ -54,6 +54,8 @@ impl Air {
         let own: &Bindings = &[
             ("pushes", &self.pushes),
             ("masks", &masks),
+            // The pressure solve has no use for it yet.
+            ("weights", &self.pressure.finest().inflow),
             ("coarse_matter", &self.coarse_matter),
             ("coarse_out", &self.coarse_matter),
             ("spins", &self.spares[1]),
@@ -62,7 +64,8 @@ impl Air {
         batch.run("sim/buoyancy", cells, &[step, own].concat());
         for (kernels, push) in &scene.pushes {
             let force = batch.uniform(push);
-            for kernel in *kernels {
+            let weighing = (push.first_mask < push.end_mask).then_some(&"sim/forces:weigh");
+            for kernel in weighing.into_iter().chain(*kernels) {
                 batch.run(kernel, cells, &[step, own, &[("force", &force)]].concat());
             }
         }
@@ -117,6 +120,7 @@ impl Air {
             ("openness", &finest.openness),
             ("top_speed", &self.top_speed),
         ];
+        batch.clear(&finest.pressure);
         batch.run("sim/project:measure", cells, bindings);
         self.pressure.solve(batch, cycles);
         batch.run(
