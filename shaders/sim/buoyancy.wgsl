@@ -6,7 +6,7 @@ var matter: texture_3d<f32>;
 var<storage> occupied: array<u32>;
 var coarse_out: texture_storage_3d<rgba16float, write>;
 
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn main(@builtin(global_invocation_id) cell: vec3u) {
     if any(cell >= tick.cells) {
         return;

@@ -34,7 +34,7 @@ var spins: texture_3d<f32>;
 var spins_out: texture_storage_3d<rgba16float, write>;
 
 // Runs before a force that has masks. A software adapter pays for this loop even where it has no turns.
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn weigh(@builtin(global_invocation_id) cell: vec3u) {
     if any(cell >= tick.cells) {
         return;
@@ -77,7 +77,7 @@ fn pattern_at(cell: vec3u) -> vec3f {
 }
 
 // extra.x: octaves.
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn turbulence(@builtin(global_invocation_id) cell: vec3u) {
     let mask = mask_of(cell);
     if mask > 0.0 {
@@ -91,7 +91,7 @@ fn turbulence(@builtin(global_invocation_id) cell: vec3u) {
 }
 
 // direction: the wind's velocity. extra.x: gusts.
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn wind(@builtin(global_invocation_id) cell: vec3u) {
     let mask = mask_of(cell);
     if mask > 0.0 {
@@ -101,7 +101,7 @@ fn wind(@builtin(global_invocation_id) cell: vec3u) {
 }
 
 // extra.x: strength for each m/s.
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn disturbance(@builtin(global_invocation_id) cell: vec3u) {
     let mask = mask_of(cell);
     if mask > 0.0 {
@@ -111,7 +111,7 @@ fn disturbance(@builtin(global_invocation_id) cell: vec3u) {
     }
 }
 
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn shredding(@builtin(global_invocation_id) cell: vec3u) {
     let mask = mask_of(cell);
     if mask > 0.0 {
@@ -122,7 +122,7 @@ fn shredding(@builtin(global_invocation_id) cell: vec3u) {
 }
 
 // Runs before `vorticity`. extra.x: the reach in cells.
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn spin(@builtin(global_invocation_id) cell: vec3u) {
     if all(cell < tick.cells) {
         let here = spin_of(vec3i(cell), i32(force.extra.x));
@@ -137,7 +137,7 @@ fn spin_rise(cell: vec3u, axis: vec3i) -> f32 {
 }
 
 // Confinement (Fedkiw, Stam and Jensen): push around the cores of swirls.
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn vorticity(@builtin(global_invocation_id) cell: vec3u) {
     let mask = mask_of(cell);
     if mask > 0.0 {
@@ -153,7 +153,7 @@ fn vorticity(@builtin(global_invocation_id) cell: vec3u) {
 const BUBBLE_SHARE = 0.26;
 
 // The pattern must not travel with the flow: a bubble would then inflate itself without end. extra.x: balance.
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn billowing(@builtin(global_invocation_id) cell: vec3u) {
     let mask = mask_of(cell);
     if mask > 0.0 {
@@ -163,7 +163,7 @@ fn billowing(@builtin(global_invocation_id) cell: vec3u) {
 }
 
 // direction: the axis. extra: speed, flare, lift.
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn vortex(@builtin(global_invocation_id) cell: vec3u) {
     let mask = mask_of(cell);
     if mask > 0.0 {
@@ -179,7 +179,7 @@ fn vortex(@builtin(global_invocation_id) cell: vec3u) {
 }
 
 // An even pull on all the air would only raise the pressure, so it pulls where there is smoke.
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn attraction(@builtin(global_invocation_id) cell: vec3u) {
     let mask = mask_of(cell);
     if mask > 0.0 {
@@ -190,7 +190,7 @@ fn attraction(@builtin(global_invocation_id) cell: vec3u) {
 }
 
 // extra.x: drag for each m/s.
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn drag(@builtin(global_invocation_id) cell: vec3u) {
     let mask = mask_of(cell);
     if mask > 0.0 {

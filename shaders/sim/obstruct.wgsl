@@ -7,7 +7,7 @@ var velocity: texture_3d<f32>;
 var velocity_out: texture_storage_3d<rgba16float, write>;
 var<storage, read_write> openness: array<u32>;
 
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn main(@builtin(global_invocation_id) id: vec3u) {
     if any(id > tick.cells) {
         return;

@@ -18,7 +18,7 @@ fn high_faces(cell: vec3i) -> vec3f {
     return vec3f(textureLoad(velocity, cell + X, 0).x, textureLoad(velocity, cell + Y, 0).y, textureLoad(velocity, cell + Z, 0).z);
 }
 
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn measure(@builtin(global_invocation_id) id: vec3u) {
     if all(id < tick.cells) {
         let outflow = dot(high_faces(vec3i(id)) - textureLoad(velocity, id, 0).xyz, vec3f(1.0));
@@ -57,12 +57,12 @@ fn subtract_gradient(id: vec3u, obstructed: bool) {
     }
 }
 
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn subtract(@builtin(global_invocation_id) id: vec3u) {
     subtract_gradient(id, false);
 }
 
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn subtract_obstructed(@builtin(global_invocation_id) id: vec3u) {
     subtract_gradient(id, true);
 }

@@ -1,5 +1,6 @@
 // What every kernel of a step knows. Velocity lives on coarse cells and matter on fine voxels, over the same box.
 // Lengths are metres and speeds m/s; a `place` counts cells or voxels from the box's low corner.
+// Workgroups over cells are long in x, which suits a software adapter's caches.
 // import common/grid
 
 struct Step {

@@ -17,7 +17,7 @@ fn clamped_push(cell: vec3i) -> vec3f {
     return push_of(vec3u(clamp(cell, vec3i(0), vec3i(tick.cells) - 1))).xyz;
 }
 
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn accelerate(@builtin(global_invocation_id) id: vec3u) {
     if any(id > tick.cells) {
         return;
@@ -41,7 +41,7 @@ fn follow_faces(field: texture_3d<f32>, cell: vec3i, time: f32) -> vec3f {
     return vec3f(follow(field, cell, X, here, time).x, follow(field, cell, Y, here, time).y, follow(field, cell, Z, here, time).z);
 }
 
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn predict(@builtin(global_invocation_id) id: vec3u) {
     if all(id <= tick.cells) {
         textureStore(velocity_out, id, vec4f(follow_faces(velocity, vec3i(id), -tick.dt), 0.0));
@@ -52,7 +52,7 @@ fn guess_of(cell: vec3i) -> vec3f {
     return textureLoad(guess, clamp(cell, vec3i(0), vec3i(tick.cells)), 0).xyz;
 }
 
-@compute @workgroup_size(8, 8, 2)
+@compute @workgroup_size(32, 2, 2)
 fn correct(@builtin(global_invocation_id) id: vec3u) {
     if any(id > tick.cells) {
         return;
