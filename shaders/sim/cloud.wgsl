@@ -45,12 +45,14 @@ fn density_at(at: vec3f) -> f32 {
     // Bending the pattern hides its cells' straight edges.
     var place = pattern + 0.25 * noise(pattern * 1.3, cloud.phase, cloud.seed + 7u);
     var height = depth;
+    var voxels_across = cloud.billow_size / cloud.voxel;
     var carved = 0.0;
     for (var octave = 0u; octave < cloud.octaves; octave++) {
         let spacing = cell_noise(place, cloud.phase, cloud.seed + octave);
-        // Squaring gives domes; 0.28 is its mean.
-        carved += height * (spacing * spacing - 0.28);
+        // Squaring gives domes; 0.28 is its mean. Those as small as a voxel would only shimmer.
+        carved += height * saturate(voxels_across - 1.0) * (spacing * spacing - 0.28);
         place = ASKEW * place * 2.2;
+        voxels_across /= 2.2;
         height *= 0.47;
     }
     let underside = 1.0 - smoothstep(0.0, 1.5 * cloud.billow_size, at.y - cloud.base);
