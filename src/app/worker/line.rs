@@ -13,7 +13,7 @@ use crate::preset::{Preset, Source};
 use crate::volume::Frame;
 
 /// Voxels and pixels along a draft's longest sides, with a GPU and without.
-const DRAFT: [(u32, u32); 2] = [(80, 128), (24, 40)];
+const DRAFT: [(u32, u32); 2] = [(80, 128), (40, 48)];
 
 pub struct Line {
     pub pipeline: Pipeline,
