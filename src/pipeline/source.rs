@@ -84,13 +84,7 @@ impl Producer {
             Source::Vdb(settings) => {
                 let report = Mutex::new(&mut *watcher.report);
                 let progress = |done, total| lock(&report)(Event::Progress(Phase::Reading, done as f32 / total as f32));
-                Self::Files(Box::new(vdb::Sequence::open(
-                    settings,
-                    Some(resolution),
-                    resolution,
-                    watcher.cancel,
-                    &progress,
-                )?))
+                Self::Files(Box::new(vdb::Sequence::open(settings, resolution, watcher.cancel, &progress)?))
             }
         })
     }

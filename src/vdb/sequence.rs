@@ -69,12 +69,11 @@ impl Header {
 
 impl Sequence {
     /// Lists and scans the files, and fits one lattice around them all. It has the density's own voxels if no more
-    /// than `resolution`, or else `automatic_limit`, span the smoke; an empty rim adds two to each side.
+    /// than `resolution` span the smoke; an empty rim adds two to each side.
     /// `progress` is told the files scanned and their number.
     pub fn open(
         source: &VdbSource,
-        resolution: Option<u32>,
-        automatic_limit: u32,
+        resolution: u32,
         cancel: &Cancel,
         progress: &(dyn Fn(usize, usize) + Sync),
     ) -> Result<Self> {
@@ -114,7 +113,7 @@ impl Sequence {
 
         let fire = channels.len() > 1;
         let shows = |piece: &&Piece| piece.role == Role::Density || (fire && piece.role == glow) || header.ours;
-        let fit = Fit::around(&pieces.iter().filter(shows).collect::<Vec<_>>(), resolution.unwrap_or(automatic_limit));
+        let fit = Fit::around(&pieces.iter().filter(shows).collect::<Vec<_>>(), resolution);
         let fit = fit.with_context(|| format!("{} holds no smoke: the grids used are empty", place()))?;
         let mut origin = fit.origin;
         if origin.abs().max_element() > FARTHEST * fit.voxel {

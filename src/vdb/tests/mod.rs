@@ -30,7 +30,7 @@ fn source(path: &Path) -> VdbSource {
 }
 
 fn open(source: &VdbSource, resolution: Option<u32>) -> Result<Sequence> {
-    Sequence::open(source, resolution, 128, &Cancel::default(), &|_, _| {})
+    Sequence::open(source, resolution.unwrap_or(128), &Cancel::default(), &|_, _| {})
 }
 
 fn first_frame(source: &VdbSource, resolution: Option<u32>) -> Frame {
