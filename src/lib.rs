@@ -20,6 +20,7 @@ pub mod pipeline;
 pub mod preset;
 pub mod rounding;
 pub mod sequence;
+pub mod shading;
 pub mod sim;
 pub mod stage;
 pub mod vdb;

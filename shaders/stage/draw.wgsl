@@ -89,7 +89,7 @@ fn probe_visibility(light: GpuLight, occlusion: vec4f) -> f32 {
     return 1.0 - light.shadow_strength * dot(light.channel, 1.0 - occlusion);
 }
 
-fn shade_card(number: u32, maps: Maps, in_cell: vec2f, point: vec3f) -> vec4f {
+fn shade_card(number: u32, pixel: SpriteSmoke, in_cell: vec2f, point: vec3f) -> vec4f {
     var constant = vec3f(0.0);
     var linear = mat3x3f();
     var occlusion = vec4f(0.0);
@@ -101,7 +101,7 @@ fn shade_card(number: u32, maps: Maps, in_cell: vec2f, point: vec3f) -> vec4f {
         linear += weight * probe.linear;
         occlusion += weight * probe.occlusion;
     }
-    var lit = indirect(maps, constant, linear);
+    var lit = ambient(pixel, constant, linear[0], linear[1], linear[2]);
     let axes = mat3x3f(cards[number].right, cards[number].up, cards[number].back);
     let reach = f32(view.smoke_receives) * shadow_fade(point);
     let occluded_lights = select(0u, corner_lights[4u * number].occluded_lights, reach > 0.0);
@@ -116,9 +116,9 @@ fn shade_card(number: u32, maps: Maps, in_cell: vec2f, point: vec3f) -> vec4f {
             let visibility = shadow_map_visibility(light_number, point, 2u);
             share = min(share, mix(1.0, visibility, reach * light.shadow_strength));
         }
-        lit += direct(maps, incident.towards * axes) * incident.colour * share;
+        lit += direct(pixel, incident.towards * axes) * incident.colour * share;
     }
-    return composed(maps, lit);
+    return composed(pixel, lit);
 }
 
 fn background(place: vec2f) -> vec3f {
@@ -203,6 +203,12 @@ fn haze(point: vec3f) -> f32 {
     return 1.0 - 1.0 / (1.0 + 4.0 * far * far * far);
 }
 
+fn soft_samples(surfaces: vec4f, depth: f32) -> vec4f {
+    let fade = view.softness;
+    let first_two = vec2f(soft(surfaces.x, depth, fade), soft(surfaces.y, depth, fade));
+    return vec4f(first_two, soft(surfaces.z, depth, fade), soft(surfaces.w, depth, fade));
+}
+
 // The rotated grid of four-sample anti-aliasing.
 fn sample_place(pixel: vec2u, number: u32) -> vec2f {
     return vec2f(pixel) + (vec2f(vec2u((0x2031u >> (4u * number)) & 3u, number)) + 0.5) / 4.0;
@@ -229,7 +235,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: 
     let deepest = max(max(hiding.x, hiding.y), max(hiding.z, hiding.w));
 
     let direction = direction_at(vec2f(id.xy) + 0.5);
-    let texels = view.mipmap_texels * length(view.pixel_right);
+    let pixel_width = f32(view.mipmaps) * length(view.pixel_right);
     var sum = vec3f(0.0);
     // The share of the pixel that each sample still has.
     var through = vec4f(0.25);
@@ -246,15 +252,17 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: 
             if !inside {
                 continue;
             }
-            let taps = taps_at(card.frame, card.next_frame, in_cell, log2(max(texels * depth / card.width, 1.0)));
-            let a = blended(sheet_a, taps);
-            if opacity(a.a, card.fade) > 0.0 {
+            let frames = frames_at(card.frame, card.next_frame, card.early_card, card.late_card);
+            let level = level_for(frames, pixel_width * depth);
+            let read_at = taps_at(frames, corner(frames, in_cell), level);
+            let a = texel_at(sheet_a, read_at, level);
+            if opacity(sprite, a.a, card.fade) > 0.0 {
                 let point = view.eye + depth * direction;
                 let lit_at = vec3f(point.x, select(point.y, max(point.y, 0.0), view.stands != 0u), point.z);
-                let layer = shade_card(number, maps_at(taps, a, card.fade), in_cell, lit_at);
+                let layer = shade_card(number, smoke_at(read_at, level, a, card.fade), in_cell, lit_at);
                 // It fades only where it has been moved down into the ground.
                 let unburied = saturate(1.0 + (point.y + view.skirt) / view.softness);
-                let shown = select(saturate((depths - depth) / view.softness), vec4f(unburied), over_ground);
+                let shown = select(soft_samples(depths, depth), vec4f(unburied), over_ground);
                 sum += layer.rgb * dot(through, shown);
                 through *= 1.0 - layer.a * shown;
                 is_hidden = dot(through, vec4f(1.0)) < HIDDEN;

@@ -11,6 +11,8 @@ struct FlatPreview {
     first_row: u32,
     // What `frame` blends into, within its clip.
     next_frame: f32,
+    early_card: vec4f,
+    late_card: vec4f,
 }
 
 var<uniform> preview: FlatPreview;
@@ -22,10 +24,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let place = (vec2f(id.xy + vec2u(0u, preview.first_row)) + 0.5) / vec2f(preview.size);
-    var taps = Taps(place, place, 0.0, 0.0);
+    var read_at = SpriteTaps(place, place, 0.0, vec2f(1.0));
     if preview.frame >= 0.0 {
-        taps = taps_at(preview.frame, preview.next_frame, place, 0.0);
+        // Between two frames, the picture shows the card that lies between theirs.
+        let frames = frames_at(preview.frame, preview.next_frame, preview.early_card, preview.late_card);
+        read_at = taps_at(frames, on_card(card_between(frames), place), 0.0);
     }
-    let maps = maps_at(taps, blended(sheet_a, taps), 1.0);
-    textureStore(strip, id.xy, composed(maps, preview.intensity * direct(maps, preview.towards)));
+    let pixel = smoke_at(read_at, 0.0, texel_at(sheet_a, read_at, 0.0), 1.0);
+    textureStore(strip, id.xy, composed(pixel, preview.intensity * direct(pixel, preview.towards)));
 }

@@ -70,16 +70,15 @@ fn hit_on_standing(ray: LightRay, card: Quad) -> vec3f {
 }
 
 // The opacity that casts a shadow. Flame gives more light than it stops, so it casts none.
-fn shadowing_opacity(taps: Taps, fade: f32) -> f32 {
-    let a = blended(sheet_a, taps);
+fn shadowing_opacity(read_at: SpriteTaps, level: f32, fade: f32) -> f32 {
+    let a = texel_at(sheet_a, read_at, level);
     if sprite.emission_mode == EMISSION_OFF || a.a <= 0.0 {
-        return opacity(a.a, fade);
+        return opacity(sprite, a.a, fade);
     }
-    var blurred = taps;
-    blurred.level = max(taps.level, log2(f32(textureDimensions(sheet_a).x) / (sprite.grid.x * GLOW_TEXELS)));
-    let shown = composed(maps_at(blurred, blended(sheet_a, blurred), 1.0), vec3f(0.0));
+    let blurred = max(level, log2(f32(textureDimensions(sheet_a).x) / (sprite.grid.x * GLOW_TEXELS)));
+    let shown = composed(smoke_at(read_at, blurred, texel_at(sheet_a, read_at, blurred), 1.0), vec3f(0.0));
     let glow = max(shown.r, max(shown.g, shown.b)) / max(shown.a, 1e-4);
-    return opacity(a.a, fade) * (1.0 - smoothstep(GLOWING.x, GLOWING.y, glow));
+    return opacity(sprite, a.a, fade) * (1.0 - smoothstep(GLOWING.x, GLOWING.y, glow));
 }
 
 @compute @workgroup_size(8, 8)
@@ -98,7 +97,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let direction = seen.axes * select(unprojected, vec3f(0.0, 0.0, 1.0), is_sun);
     let ray = LightRay(origin, direction, is_sun);
     let blur_texels = select(1.0, 3.0, (light.flags & SOFT_SHADOWS) != 0u);
-    let blur = blur_texels * texel * f32(textureDimensions(sheet_a).x) / sprite.grid.x;
+    let blur = blur_texels * texel;
 
     var hidden = vec2f(0.0);
     for (var number = 0u; number < view.card_count && hidden.x < 0.998; number++) {
@@ -110,9 +109,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
             hit = hit_on_floating(ray, card);
         }
         if all(hit.xy > vec2f(0.0)) && all(hit.xy < vec2f(1.0)) {
-            let mip_level = max(log2(blur * select(hit.z, 1.0, is_sun) / card.width), 0.0);
-            let taps = taps_at(card.frame, card.next_frame, hit.xy, mip_level);
-            hidden += (1.0 - hidden.x) * shadowing_opacity(taps, card.fade) * vec2f(1.0, hit.z);
+            let frames = frames_at(card.frame, card.next_frame, card.early_card, card.late_card);
+            let level = level_for(frames, blur * select(hit.z, 1.0, is_sun));
+            let read_at = taps_at(frames, corner(frames, hit.xy), level);
+            hidden += (1.0 - hidden.x) * shadowing_opacity(read_at, level, card.fade) * vec2f(1.0, hit.z);
         }
     }
     textureStore(transmittance_maps, id, vec4f(hidden, 0.0, 0.0));

@@ -28,8 +28,7 @@ struct ViewParameters {
     tiles: vec2u,
     // A tile has a word of bits for the solids, then words for the cards.
     tile_words: u32,
-    // Texels along a cell's width; 0 without mipmaps.
-    mipmap_texels: f32,
+    mipmaps: u32,
     ground_reach: f32,
     ground_grid: f32,
     shadow_distance: f32,
@@ -59,6 +58,9 @@ struct Quad {
     fade: f32,
     // What `frame` blends into, within its clip.
     next_frame: f32,
+    // Of both frames: size, then offset from the pivot. The quad holds them both.
+    early_card: vec4f,
+    late_card: vec4f,
 }
 
 // A probe's constant and linear terms at a card's corner, the latter along the card's own axes.

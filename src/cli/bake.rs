@@ -105,7 +105,7 @@ impl Bake {
             session.pipeline.gpu().start_profile();
         }
         let mut baked = session.bake(stem, preset).with_context(|| format!("cannot bake {stem}"))?;
-        let exported = session.watch(stem, |_, watcher| baked.export(destination, watcher))?;
+        let exported = session.watch(stem, |pipeline, watcher| baked.export(pipeline.gpu(), destination, watcher))?;
         for warning in &baked.report.warnings {
             tell(format_args!("warning: {stem}: {warning}"));
         }

@@ -1,9 +1,10 @@
 //! From a flipbook to files: images, the manifest, the resolved preset, and what an engine needs beside them.
 
 mod earlier;
+mod effect;
 mod encode;
 mod godot;
-mod lit;
+mod library;
 pub mod manifest;
 mod png;
 mod resolved;
@@ -34,6 +35,7 @@ use crate::cancel::Cancel;
 pub use crate::files::Destination;
 use crate::files::{Backup, FileSet, Fingerprint, Replaced, SetMember, StagedFile, Values, name_of, real_path};
 use crate::flipbook::Flipbook;
+use crate::gpu::OpenGpu;
 use crate::preset::Preset;
 use crate::preset::export::{ChannelLayout, Engine, Export, Format};
 use crate::warning::Warning;
@@ -150,6 +152,7 @@ pub fn write(
     flipbook: &Flipbook,
     preset: &Preset,
     destination: &Destination,
+    gpu: &OpenGpu,
     cancel: &Cancel,
     progress: &(dyn Fn(f32) + Sync),
 ) -> Result<Exported> {
@@ -179,7 +182,7 @@ pub fn write(
     let manifest = texts.pop().map(|manifest| TextFile { backs_up_earlier: is_in_place, ..manifest });
     // An engine that watches the folder must find the import settings before the images.
     let mut members = texts.into_par_iter().map(|text| text.stage(&destination)).collect::<Result<Vec<_>>>()?;
-    members.extend(job.stage_images(cancel, progress)?);
+    members.extend(job.stage_images(gpu, cancel, progress)?);
     members.extend(manifest.map(|manifest| manifest.stage(&destination)).transpose()?);
     cancel.check()?;
     let Replaced { files, kept } = FileSet::replace(&destination, EarlierExport::at(&destination), members)?;
@@ -223,10 +226,10 @@ impl<'a> ExportJob<'a> {
         })
     }
 
-    fn stage_images(&self, cancel: &Cancel, progress: &(dyn Fn(f32) + Sync)) -> Result<Vec<SetMember>> {
+    fn stage_images(&self, gpu: &OpenGpu, cancel: &Cancel, progress: &(dyn Fn(f32) + Sync)) -> Result<Vec<SetMember>> {
         let (done, total) = (AtomicUsize::new(0), self.outputs.iter().flat_map(OutputImage::names).count());
         let stage_output = |output: &OutputImage| {
-            let sheet = output.image(self.flipbook, self.preset)?;
+            let sheet = output.image(self.flipbook, self.preset, gpu)?;
             let stage = |(frame, name): (usize, String)| {
                 cancel.check()?;
                 let image = output.frames.map_or(Cow::Borrowed(&sheet), |_| Cow::Owned(sheet.frame(frame)));

@@ -6,16 +6,17 @@ use anyhow::{Context, Result, ensure};
 use glam::UVec2;
 use half::f16;
 
-use super::lit::lit;
 use super::{Destination, Role};
 use crate::cell::{Half4, narrow};
 use crate::flipbook::blocks::BlockFormat;
 use crate::flipbook::grid::par_from_fn;
 use crate::flipbook::stored::{Content, Image, mip_sizes};
 use crate::flipbook::{ExtraInfo, Flipbook, Ramp, Sheet};
+use crate::gpu::OpenGpu;
 use crate::picture::Picture;
 use crate::preset::Preset;
 use crate::preset::export::{Channel, Engine, Export, Extra, Extras, Format, Transfer, UNITY_A, UNITY_B};
+use crate::shading;
 
 /// Column `i` holds position `i / 255`. The rows are all the same.
 const RAMP_SIZE: UVec2 = UVec2::new(256, 8);
@@ -148,7 +149,7 @@ impl OutputImage {
     }
 
     /// The whole sheet.
-    pub fn image<'a>(&self, flipbook: &'a Flipbook, preset: &Preset) -> Result<Image<'a>> {
+    pub fn image<'a>(&self, flipbook: &'a Flipbook, preset: &Preset, gpu: &OpenGpu) -> Result<Image<'a>> {
         let transfer = self.transfer;
         let image = match self.role {
             Role::A | Role::B | Role::C => {
@@ -157,9 +158,11 @@ impl OutputImage {
             }
             Role::Motion => flipbook.image(Sheet::Motion, transfer),
             Role::Ramp => flipbook.ramp.as_ref().map(|ramp| ramp_image(ramp, transfer)),
-            Role::Extra(extra) => flipbook
-                .image(Sheet::Extra(extra), transfer)
-                .or_else(|| Some(flipbook.smoke_image(Cow::Owned(from_lightmaps(extra, flipbook, preset)?), transfer))),
+            Role::Extra(extra) => match flipbook.image(Sheet::Extra(extra), transfer) {
+                Some(held) => Some(held),
+                None => from_lightmaps(extra, flipbook, preset, gpu)?
+                    .map(|texels| flipbook.smoke_image(Cow::Owned(texels), transfer)),
+            },
         };
         image.with_context(|| format!("the flipbook has nothing for {}", self.name))
     }
@@ -177,14 +180,12 @@ fn ramp_image(ramp: &Ramp, transfer: Transfer) -> Image<'static> {
 }
 
 /// An extra sheet that the flipbook does not hold, if it needs no bake.
-fn from_lightmaps(extra: Extra, flipbook: &Flipbook, preset: &Preset) -> Option<Picture<Half4>> {
-    match (extra, &preset.export.extras.lit) {
-        (Extra::Emission, _) => Some(flipbook.emission_from_ramp()?.texels),
-        (Extra::Lit, Some(light)) => {
-            Some(par_from_fn(flipbook.size(), |at| narrow(lit(flipbook, at, light, &preset.material))))
-        }
+fn from_lightmaps(extra: Extra, flipbook: &Flipbook, preset: &Preset, gpu: &OpenGpu) -> Result<Option<Picture<Half4>>> {
+    Ok(match (extra, &preset.export.extras.lit) {
+        (Extra::Emission, _) => flipbook.emission_from_ramp().map(|sheet| sheet.texels),
+        (Extra::Lit, Some(light)) => Some(shading::lit(&gpu()?, flipbook, &preset.material, light)?),
         _ => None,
-    }
+    })
 }
 
 /// The channels of Lightmap A and B in another order.

@@ -38,6 +38,15 @@ pub struct FrameBlend {
 }
 
 impl Card {
+    /// The smallest rectangle that holds them all.
+    pub fn enclosing(cards: impl IntoIterator<Item = Self>) -> Self {
+        let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
+        for Self { size, offset } in cards {
+            (low, high) = (low.min(offset - size / 2.0), high.max(offset + size / 2.0));
+        }
+        Self { size: high - low, offset: (low + high) / 2.0 }
+    }
+
     pub fn lerp(self, other: Self, share: f32) -> Self {
         Self { size: self.size.lerp(other.size, share), offset: self.offset.lerp(other.offset, share) }
     }

@@ -71,7 +71,7 @@ macro_rules! gpu_const {
 /// The value of a shader's constant as a `u32` or an `f32`, which an `f64` holds exactly.
 #[cfg(test)]
 pub fn wgsl_constant(shader: &str, name: &str, scalar: &str) -> f64 {
-    let mut source = super::shader::source(shader).unwrap_or_else(|error| panic!("{error:#}"));
+    let mut source = super::shader::source(shader, &[]).unwrap_or_else(|error| panic!("{error:#}"));
     // naga drops a constant that has no stated type, so it is read through one that has.
     source.text += &format!("const TYPED_COPY: {scalar} = {name};");
     let module = source.parse().unwrap_or_else(|error| panic!("{error}"));

@@ -49,6 +49,9 @@ pub struct Gpu {
     shared: Arc<Shared>,
 }
 
+/// Gives a device to work that may need none, so that it is opened only then.
+pub type OpenGpu<'a> = dyn Fn() -> anyhow::Result<Gpu> + Sync + 'a;
+
 struct Shared {
     info: wgpu::AdapterInfo,
     kernels: kernel::Library,

@@ -33,7 +33,12 @@ pub fn names() -> impl Iterator<Item = String> {
 }
 
 pub fn load(name: &str) -> Result<Shader> {
-    let source = source(name)?;
+    load_with(name, &[])
+}
+
+/// The texts of `made` stand for the shaders of their names, whether there are such files or not.
+pub fn load_with(name: &str, made: &[(&str, String)]) -> Result<Shader> {
+    let source = source(name, made)?;
     let mut module = source.parse()?;
     let resources = module.global_variables.iter_mut().map(|(_, variable)| variable).filter(|variable| {
         use naga::AddressSpace::{Handle, Storage, Uniform};
@@ -46,8 +51,11 @@ pub fn load(name: &str) -> Result<Shader> {
     Ok(Shader { module, info })
 }
 
-pub(super) fn source(name: &str) -> Result<ShaderSource> {
+pub(super) fn source(name: &str, made: &[(&str, String)]) -> Result<ShaderSource> {
     ShaderSource::assemble(name, &|name| {
+        if let Some((_, text)) = made.iter().find(|(given, _)| *given == name) {
+            return Ok(text.clone());
+        }
         let file = ShaderFiles::get(&format!("{name}.wgsl"));
         let file = file.with_context(|| format!("there is no shader called {name}"))?;
         Ok(String::from_utf8(file.data.into_owned())?)

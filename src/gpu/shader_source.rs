@@ -34,7 +34,9 @@ impl ShaderSource {
     }
 
     pub fn parse(&self) -> Result<naga::Module> {
-        naga::front::wgsl::parse_str(&self.text)
+        use naga::front::wgsl::{Frontend, Options};
+        Frontend::new_with_options(Options { parse_doc_comments: true, ..Options::new() })
+            .parse(&self.text)
             .map_err(|error| self.report(error.message(), error.labels(), error.notes()))
     }
 

@@ -39,7 +39,7 @@ impl Opened {
         self,
         asked: &Preset,
         destination: &Destination,
-        gpu: impl FnOnce() -> Result<Gpu>,
+        gpu: impl Fn() -> Result<Gpu> + Sync,
         cancel: &Cancel,
         progress: &(dyn Fn(f32) + Sync),
     ) -> Result<(Flipbook, Exported)> {
@@ -51,8 +51,8 @@ impl Opened {
             );
         }
         export::preflight(asked, destination)?;
-        let flipbook = self.adapt(asked, gpu, cancel)?;
-        let exported = export::write(&flipbook, asked, destination, cancel, progress)?;
+        let flipbook = self.adapt(asked, &gpu, cancel)?;
+        let exported = export::write(&flipbook, asked, destination, &gpu, cancel, progress)?;
         Ok((flipbook, exported))
     }
 }

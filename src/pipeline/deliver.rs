@@ -60,10 +60,11 @@ impl BakeReport {
 
 impl Baked {
     /// Writes the sheets and all that goes beside them, and adds the time and any warnings to the report.
-    pub fn export(&mut self, destination: &Destination, watcher: &mut Watcher) -> Result<Exported> {
+    pub fn export(&mut self, gpu: &Gpu, destination: &Destination, watcher: &mut Watcher) -> Result<Exported> {
         let (start, report) = (Instant::now(), Mutex::new(&mut *watcher.report));
         let progress = |share| lock(&report)(Progress { phase: Phase::Writing, share });
-        let exported = export::write(&self.flipbook, &self.resolved, destination, watcher.cancel, &progress)?;
+        let exported =
+            export::write(&self.flipbook, &self.resolved, destination, &|| Ok(gpu.clone()), watcher.cancel, &progress)?;
         let of_source = self.warnings.iter().filter(|warning| !self.flipbook.warnings.contains(warning));
         self.report.warnings = of_source.chain(&exported.warnings).map(Warning::to_string).collect();
         self.report.seconds.export += start.elapsed().as_secs_f64();

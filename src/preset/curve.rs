@@ -1,6 +1,7 @@
 //! Numbers that may change with time.
 
 use std::fmt;
+use std::ops::Range;
 
 use glam::Vec3;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
@@ -39,10 +40,19 @@ impl Curve {
             return keys.get(next.saturating_sub(1)).map_or(0.0, |key| key.1);
         }
         let ((start, from), (end, to)) = (keys[next - 1], keys[next]);
-        let (span, rise) = (end - start, to - from);
-        let t = (time - start) / span;
-        let (leaving, arriving) = (slope(keys, next - 1) * span - rise, slope(keys, next) * span - rise);
-        from + t * rise + t * (1.0 - t) * ((1.0 - t) * leaving - t * arriving)
+        let t = (time - start) / (end - start);
+        let (leaving, arriving) = bends(keys, next - 1);
+        from + t * (to - from) + t * (1.0 - t) * ((1.0 - t) * leaving - t * arriving)
+    }
+
+    /// The times between each two keys, and the rise since the first of them: its coefficients of t, t² and t³, as t
+    /// goes from 0 to 1.
+    pub fn spans(&self) -> impl Iterator<Item = (Range<f32>, Vec3)> {
+        let keys: &[(f32, f32)] = if let Self::Keys(keys) = self { keys } else { &[] };
+        keys.array_windows().enumerate().map(|(first, [(start, from), (end, to)])| {
+            let (leaving, arriving) = bends(keys, first);
+            (*start..*end, Vec3::new(to - from + leaving, -2.0 * leaving - arriving, leaving + arriving))
+        })
     }
 
     pub fn key_times(&self) -> impl Iterator<Item = f32> {
@@ -72,6 +82,12 @@ impl Curve {
         let width = time / f32::from(SLICES);
         (0..SLICES).map(|slice| self.at((f32::from(slice) + 0.5) * width) * width).sum()
     }
+}
+
+/// By how much the slopes at a key and at the next exceed the chord between them, over that span.
+fn bends(keys: &[(f32, f32)], first: usize) -> (f32, f32) {
+    let (span, rise) = (keys[first + 1].0 - keys[first].0, keys[first + 1].1 - keys[first].1);
+    (slope(keys, first) * span - rise, slope(keys, first + 1) * span - rise)
 }
 
 /// The harmonic mean of the slopes on both sides of a key, and level at a turning point.

@@ -2,12 +2,12 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3, Vec2, Vec3, Vec4};
 
 use super::camera::facing;
 use super::sheets::SheetMetadata;
 use super::{Moment, OrbitCamera};
-use crate::flipbook::FrameBlend;
+use crate::flipbook::{Card, FrameBlend};
 use crate::gpu_struct;
 use crate::preset::material::{FrameBlending, Material};
 use crate::preset::stage::{Effect, EffectKind, PARTICLE_LIMIT, Particles, SingleCard};
@@ -27,8 +27,10 @@ gpu_struct! {
         height: f32,
         back: Vec3,
         fade: f32,
-next_frame: f32,
-_padding: [u32; 3],
+        next_frame: f32,
+        _padding: [u32; 3],
+        early_card: Vec4,
+        late_card: Vec4,
     }
 }
 
@@ -103,7 +105,9 @@ pub fn lay_out(
         }
     }
     let quad = |billboard: &Billboard| {
-        let card = metadata.card_at(billboard.blend);
+        let card =
+            Card::enclosing([billboard.blend.early, billboard.blend.late].map(|cell| metadata.placement.card(cell)));
+        let [early_card, late_card] = metadata.cards_at(billboard.blend).map(|card| billboard.size * card);
         Quad {
             centre: effect.position + billboard.centre + billboard.axes * (billboard.size * card.offset).extend(0.0),
             frame: billboard.blend.frame(),
@@ -115,6 +119,8 @@ pub fn lay_out(
             fade: billboard.fade,
             next_frame: billboard.blend.late as f32,
             _padding: [0; 3],
+            early_card,
+            late_card,
         }
     };
     let quads: Vec<Quad> = billboards.iter().map(quad).collect();

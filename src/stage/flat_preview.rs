@@ -4,11 +4,11 @@ use anyhow::{Context, Result, ensure};
 use glam::{UVec2, Vec3, Vec4};
 
 use super::GpuSheets;
-use super::sprite::{MaterialTables, SpriteMaterial};
 use crate::gpu::Bind;
 use crate::gpu_struct;
 use crate::picture::Picture;
 use crate::preset::material::Material;
+use crate::shading::{MaterialTables, SpriteMaterial};
 
 /// Pixels read back at once: 64 MB, well inside every device's largest buffer.
 const STRIP_PIXELS: u32 = 4 << 20;
@@ -20,8 +20,10 @@ gpu_struct! {
         size: UVec2,
         frame: f32,
         first_row: u32,
-next_frame: f32,
-_padding: [u32; 3],
+        next_frame: f32,
+        _padding: [u32; 3],
+        early_card: Vec4,
+        late_card: Vec4,
     }
 }
 
@@ -52,16 +54,17 @@ pub fn flat_preview(
     };
     let gpu = &sheets.gpu;
     let mut tables = MaterialTables::new(gpu);
-    tables.update(sheets, &plain);
+    tables.update(&sheets.metadata.encoding, &plain);
     let size = if frame.is_some() { sheets.cell_size() } else { sheets.size() };
     let rows = (STRIP_PIXELS / size.x).clamp(1, size.y);
     let strip = gpu.texture_2d("flat preview", size.with_y(rows), wgpu::TextureFormat::Rgba32Float);
     let mut pixels = Vec::new();
     for first_row in (0..size.y).step_by(rows as usize) {
         let mut batch = gpu.batch();
-        let sprite = batch.uniform(&SpriteMaterial::new(sheets, &plain));
+        let sprite = batch.uniform(&SpriteMaterial::new(&sheets.metadata.encoding, &plain));
         let blend = frame.map(|frame| sheets.clips().blend_at(frame));
         let (frame, next_frame) = blend.map_or((-1.0, -1.0), |blend| (blend.frame(), blend.late as f32));
+        let [early_card, late_card] = blend.map_or([Vec4::ONE; 2], |blend| sheets.metadata.cards_at(blend));
         let towards = direction.with_z(-direction.z);
         let preview = batch.uniform(&FlatPreview {
             towards,
@@ -71,9 +74,11 @@ pub fn flat_preview(
             first_row,
             next_frame,
             _padding: [0; 3],
+            early_card,
+            late_card,
         });
-        let own: [(&str, &dyn Bind); 2] = [("preview", &preview), ("strip", &strip)];
-        batch.run("stage/flat_preview", strip.size(), &[&own[..], &tables.bindings(sheets, &sprite)].concat());
+        let own: [(&str, &dyn Bind); 3] = [("sprite", &sprite), ("preview", &preview), ("strip", &strip)];
+        batch.run("stage/flat_preview", strip.size(), &[&own[..], &tables.bindings(), &sheets.bindings()].concat());
         let readback = batch.read_texture::<Vec4>(&strip);
         batch.submit()?;
         pixels.append(&mut readback.wait()?);

@@ -19,7 +19,6 @@ mod shadow_map;
 mod shadow_views;
 mod sheets;
 mod sky;
-mod sprite;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -27,7 +26,6 @@ mod view;
 pub use camera::{OrbitCamera, Ray};
 pub use flat_preview::{PreviewSun, flat_preview, relative_error};
 pub use pick::pick;
-pub use placement::enclosing;
 pub use pose::LightPose;
 pub use renderer::{PICTURE_LIMIT, Renderer, is_animated};
 pub use sheets::{GpuSheets, Moment, PreparedSheets, as_exported, storage};

@@ -57,7 +57,7 @@ struct Silhouette {
 impl Placement {
     pub fn of(flipbook: &Flipbook) -> Self {
         let cards: Vec<Card> = flipbook.clips.cards().collect();
-        let frame = enclosing(cards.iter().copied());
+        let frame = Card::enclosing(cards.iter().copied());
         let stands = frame.offset.y > BASE_DROP * frame.size.y;
         Self {
             margin: flipbook.margin as f32 / flipbook.cell_size().y.max(1) as f32 * frame.size.y,
@@ -94,15 +94,6 @@ impl Placement {
         let point = (Vec2::new(0.0, ground_line) - self.frame.offset) / self.unit();
         Some(Foot { point, skirt: (ground_line - silhouette.bottom) / self.unit() })
     }
-}
-
-/// The smallest rectangle that holds them all.
-pub fn enclosing(cards: impl IntoIterator<Item = Card>) -> Card {
-    let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
-    for Card { size, offset } in cards {
-        (low, high) = (low.min(offset - size / 2.0), high.max(offset + size / 2.0));
-    }
-    Card { size: high - low, offset: (low + high) / 2.0 }
 }
 
 impl Silhouette {

@@ -10,7 +10,6 @@ use super::scene::{SOLIDS, SceneBuilder};
 use super::shadow_map::ShadowMap;
 use super::shadow_views::{ShadowPlan, ShadowViews};
 use super::sky::Sky;
-use super::sprite::{MaterialTables, SpriteMaterial};
 use super::view::{CornerLight, ViewParameters};
 use super::{GpuSheets, Moment, OrbitCamera};
 use crate::cell::{Half4, widen};
@@ -18,6 +17,7 @@ use crate::gpu::{Bindings, Gpu, HALF4, Texture};
 use crate::picture::Picture;
 use crate::preset::material::Material;
 use crate::preset::stage::{EffectKind, LIGHT_LIMIT, LightMode, PARTICLE_LIMIT, Stage};
+use crate::shading::{MaterialTables, SpriteMaterial};
 
 /// Pixels along either side of the picture. Every device has textures this large.
 pub const PICTURE_LIMIT: u32 = 8192;
@@ -97,7 +97,7 @@ impl Renderer {
         );
         let gpu = &self.gpu;
         self.sky.update(gpu, &stage.ambient)?;
-        self.tables.update(sheets, material);
+        self.tables.update(&sheets.metadata.encoding, material);
         let builder = SceneBuilder::new(stage, material.pipeline);
         let static_scene = builder.baked();
         let inputs = LightmapperInputs::new(stage, &static_scene);
@@ -114,7 +114,7 @@ impl Renderer {
         let layout = effect::lay_out(&stage.effect, &sheets.metadata, material, &camera, moment);
         let scene = builder.live(moment.seconds, layout.fire);
         let plan = ShadowPlan::new(&builder, &scene, &stage.shadows, &camera);
-        let view = ViewParameters::new(stage, material, sheets, &camera, &layout, &scene);
+        let view = ViewParameters::new(stage, material, &camera, &layout, &scene);
         gpu.queue.write_buffer(&self.cards, 0, bytemuck::cast_slice(&layout.quads));
         gpu.queue.write_buffer(&self.shadow_views, 0, bytemuck::bytes_of(&plan.views));
         let tile_words = view.tiles.extend(view.tile_words);
@@ -127,10 +127,10 @@ impl Renderer {
         }
 
         let mut batch = gpu.batch();
-        let sprite = batch.uniform(&SpriteMaterial::new(sheets, material));
         let settings: &Bindings = &[
             ("scene", &batch.uniform(&scene)),
             ("view", &batch.uniform(&view)),
+            ("sprite", &batch.uniform(&SpriteMaterial::new(&sheets.metadata.encoding, material))),
             ("probe_layout", &batch.uniform(&baked.layout)),
             ("shadow_views", &self.shadow_views),
         ];
@@ -151,7 +151,7 @@ impl Renderer {
             ("transmittance_maps", &self.transmittance_maps),
             ("picture", &self.targets.linear),
         ];
-        let bindings = [settings, resources, &self.tables.bindings(sheets, &sprite)].concat();
+        let bindings = [settings, resources, &self.tables.bindings(), &sheets.bindings()].concat();
         batch.run("stage/probe_blending", UVec3::new(SOLIDS + 4 * view.card_count, 1, 1), &bindings);
         batch.run("stage/tile_culling", tile_words, &bindings);
         if stage.effect.cast_shadows && scene.present != 0 {

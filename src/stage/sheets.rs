@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 use super::placement::Placement;
 use crate::cancel::Cancel;
 use crate::cell::Half4;
 use crate::flipbook::grid::{cell_corner, cell_position};
-use crate::flipbook::{Card, Clips, Flipbook, FrameBlend, Ramp, Sheet, Storage, emission_weight};
-use crate::gpu::{Gpu, HALF4, Texture};
+use crate::flipbook::{Card, Clips, Flipbook, FrameBlend, Sheet, Storage, emission_weight};
+use crate::gpu::{Bind, Gpu, HALF4, Texture};
 use crate::picture::{Picture, luminance};
 use crate::preset::Preset;
-use crate::preset::export::{Alpha, Export, Extra};
+use crate::preset::export::{Export, Extra};
+use crate::shading::SheetEncoding;
 
 /// Texels between those that are summed for a frame's fire.
 const FIRE_STRIDE: usize = 3;
@@ -52,10 +53,7 @@ pub struct Moment {
 pub(super) struct SheetMetadata {
     pub grid: UVec2,
     pub clips: Clips,
-    pub alpha: Alpha,
-    pub ramp: Option<Ramp>,
-    pub motion_scale: Option<f32>,
-    pub emission_scale: Option<f32>,
+    pub encoding: SheetEncoding,
     pub placement: Placement,
     /// Each frame's fire, as a share of the brightest frame's.
     fire: Vec<f32>,
@@ -104,7 +102,8 @@ pub struct GpuSheets {
     pub(super) gpu: Gpu,
     pub(super) metadata: SheetMetadata,
     /// A, B, motion and emission.
-    pub(super) textures: [Texture; 4],
+    textures: [Texture; 4],
+    sampler: wgpu::Sampler,
 }
 
 impl GpuSheets {
@@ -114,8 +113,28 @@ impl GpuSheets {
         let longest = prepared.chains.iter().flatten().map(|level| level.size.max_element()).max().unwrap_or(0);
         ensure!(longest <= limit, "this GPU shows sheets up to {limit} px, not {longest}. Lower the cell size");
         let textures = prepared.chains.each_ref().map(|chain| mipmapped(gpu, chain));
+        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            label: Some("sheet"),
+            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_v: wgpu::AddressMode::Repeat,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
+        });
         gpu.check()?;
-        Ok(Self { gpu: gpu.clone(), metadata: prepared.metadata.clone(), textures })
+        Ok(Self { gpu: gpu.clone(), metadata: prepared.metadata.clone(), textures, sampler })
+    }
+
+    pub(super) fn bindings(&self) -> [(&'static str, &dyn Bind); 5] {
+        let [a, b, motion, glow] = &self.textures;
+        [
+            ("sheet_a", a),
+            ("sheet_b", b),
+            ("sheet_motion", motion),
+            ("sheet_glow", glow),
+            ("sheet_sampler", &self.sampler),
+        ]
     }
 
     /// Makes this rectangle the stage's card in place of the sheets' own bounds, so that several effects share a scale.
@@ -169,10 +188,7 @@ impl SheetMetadata {
         Self {
             grid: flipbook.grid,
             clips: flipbook.clips.clone(),
-            alpha: flipbook.alpha,
-            ramp: flipbook.ramp.clone(),
-            motion_scale: flipbook.motion.as_ref().map(|motion| motion.scale),
-            emission_scale: flipbook.scale_of(Extra::Emission),
+            encoding: SheetEncoding::of(flipbook),
             placement: Placement::of(flipbook),
             fire: fire_of(flipbook),
         }
@@ -180,6 +196,12 @@ impl SheetMetadata {
 
     pub fn card_at(&self, blend: FrameBlend) -> Card {
         self.placement.card(blend.early).lerp(self.placement.card(blend.late), blend.share)
+    }
+
+    /// The cards of both frames as the shading takes them: size, then offset.
+    pub fn cards_at(&self, blend: FrameBlend) -> [Vec4; 2] {
+        let cards = [blend.early, blend.late].map(|cell| self.placement.card(cell));
+        cards.map(|Card { size, offset }| Vec4::new(size.x, size.y, offset.x, offset.y))
     }
 
     pub fn fire_at(&self, FrameBlend { early, late, share }: FrameBlend) -> f32 {

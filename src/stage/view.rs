@@ -4,7 +4,7 @@ use glam::{UVec2, Vec3, Vec4};
 
 use super::effect::CardLayout;
 use super::scene::GpuScene;
-use super::{GpuSheets, OrbitCamera, sky};
+use super::{OrbitCamera, sky};
 use crate::preset::material::{Material, RenderPipeline};
 use crate::preset::stage::{Background, MixedLighting, Stage};
 use crate::{gpu_const, gpu_struct};
@@ -42,7 +42,7 @@ gpu_struct! {
         softness: f32,
         tiles: UVec2,
         tile_words: u32,
-        mipmap_texels: f32,
+        mipmaps: u32,
         ground_reach: f32,
         ground_grid: f32,
         shadow_distance: f32,
@@ -69,7 +69,6 @@ impl ViewParameters {
     pub fn new(
         stage: &Stage,
         material: &Material,
-        sheets: &GpuSheets,
         camera: &OrbitCamera,
         layout: &CardLayout,
         scene: &GpuScene,
@@ -107,7 +106,7 @@ impl ViewParameters {
             softness: stage.effect.softness.max(1e-6),
             tiles: camera.size.as_uvec2().map(|side| side.div_ceil(TILE)),
             tile_words: 1 + card_count.div_ceil(u32::BITS),
-            mipmap_texels: if material.mipmaps { sheets.cell_size().x as f32 } else { 0.0 },
+            mipmaps: material.mipmaps.into(),
             ground_reach: stage.ground.reach,
             ground_grid: stage.ground.grid,
             shadow_distance: stage.shadows.distance,

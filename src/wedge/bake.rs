@@ -37,7 +37,7 @@ impl BakedTile {
 
     /// The rectangle that holds all of these tiles, from the world's origin.
     pub fn common_frame<'a>(tiles: impl IntoIterator<Item = &'a Self>) -> Card {
-        stage::enclosing(tiles.into_iter().map(Self::bounds))
+        Card::enclosing(tiles.into_iter().map(Self::bounds))
     }
 
     /// Placed within a common frame, so that larger smoke looks larger.

@@ -246,7 +246,7 @@ impl GpuResources {
             (ExportTarget::Flipbook(destination), None) => {
                 export::preflight(preset, destination)?;
                 let mut baked = self.final_pipeline.run(preset, watcher)?;
-                ExportResult::Flipbook(baked.export(destination, watcher)?)
+                ExportResult::Flipbook(baked.export(&self.gpu, destination, watcher)?)
             }
         })
     }

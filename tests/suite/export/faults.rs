@@ -28,7 +28,11 @@ fn a_cancel_at_any_point_leaves_the_earlier_set() {
                 cancel.cancel();
             }
         };
-        assert!(export::write(&take(1), &preset(""), &destination, &cancel, &progress).unwrap_err().is::<Cancelled>());
+        assert!(
+            export::write(&take(1), &preset(""), &destination, &super::open_gpu, &cancel, &progress)
+                .unwrap_err()
+                .is::<Cancelled>()
+        );
         assert_eq!(contents(folder.path()), before);
     }
 }
@@ -77,7 +81,9 @@ fn an_input_is_never_changed() {
     let before = contents(folder.path());
     let roundabout = folder.path().join("..").join(folder.path().file_name().unwrap()).join("x.sixway.ron");
     let destination = Destination::new(folder.path(), "x").unwrap().protecting([roundabout]);
-    let again = |settings| export::write(&take(0), &preset(settings), &destination, &Cancel::default(), &|_| {});
+    let again = |settings| {
+        export::write(&take(0), &preset(settings), &destination, &super::open_gpu, &Cancel::default(), &|_| {})
+    };
     again("").unwrap();
     assert!(again("format: Tga").unwrap_err().to_string().contains("its own input"));
 

@@ -33,6 +33,10 @@ fn gpu() -> &'static Gpu {
     &GPU
 }
 
+fn open_gpu() -> Result<Gpu> {
+    Ok(gpu().clone())
+}
+
 /// A preset with these fields of its export section, in RON.
 fn preset(export: &str) -> Preset {
     Preset::from_text(&format!("(export: ({export}))"), Path::new(".")).unwrap()
@@ -47,7 +51,7 @@ fn pack(cells: &Cells, motion: Option<&Motion>, preset: &Preset) -> Flipbook {
 }
 
 fn write(flipbook: &Flipbook, preset: &Preset, folder: &Path, stem: &str) -> Result<Exported> {
-    export::write(flipbook, preset, &Destination::new(folder, stem)?, &Cancel::default(), &|_| {})
+    export::write(flipbook, preset, &Destination::new(folder, stem)?, &open_gpu, &Cancel::default(), &|_| {})
 }
 
 /// Packs and exports under the stem `x`, and gives the manifest's path.
