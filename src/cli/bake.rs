@@ -114,6 +114,9 @@ impl Bake {
         }
         if self.json {
             tell_backups(&exported.kept);
+            for limit in &exported.guidance.limits {
+                tell(format_args!("note: {stem}: {limit}"));
+            }
             return print(serde_json::to_string(&baked.report)?);
         }
         print_export(stem, &self.target.output, &baked.flipbook, &exported)

@@ -18,7 +18,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::export::{Exported, UnitySetting};
+use crate::export::{Exported, Guidance, UnitySetting};
 use crate::files::Backup;
 use crate::flipbook::Flipbook;
 use crate::preset::builtin;
@@ -106,13 +106,15 @@ fn print(line: impl std::fmt::Display) -> Result<()> {
     }
 }
 
-/// Says what was written, and what to enter in the engine.
+/// Says what was written, what the engine will not show, and what to do next.
 fn print_export(stem: &str, folder: &Path, flipbook: &Flipbook, exported: &Exported) -> Result<()> {
     tell_backups(&exported.kept);
     let (count, folder, size, used) = (exported.files.len(), folder.display(), flipbook.size(), 100.0 * flipbook.used);
     let summary =
         format!("{stem}: wrote {count} files into {folder}. Smoke covers {used:.0}% of {}x{} px", size.x, size.y);
-    print(format!("{summary}\n{}", UnitySetting::table(&exported.settings)).trim_end())
+    let Guidance { next_step, limits } = &exported.guidance;
+    let notes: String = limits.iter().map(|limit| format!("Note: {limit}\n")).collect();
+    print(format_args!("{summary}\n{}{notes}Next: {next_step}", UnitySetting::table(&exported.settings)))
 }
 
 fn tell_backups(kept: &[Backup]) {

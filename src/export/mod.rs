@@ -4,6 +4,7 @@ mod earlier;
 mod effect;
 mod encode;
 mod godot;
+mod guidance;
 mod library;
 pub mod manifest;
 mod png;
@@ -24,6 +25,7 @@ use glam::UVec2;
 use rayon::prelude::*;
 
 pub use encode::encode;
+pub use guidance::Guidance;
 pub use resolved::preset_beside;
 pub use role::Role;
 pub use unity::UnitySetting;
@@ -68,6 +70,7 @@ pub struct Exported {
     pub manifest: PathBuf,
     /// Files of the earlier export that may hold edits.
     pub kept: Vec<Backup>,
+    pub guidance: Guidance,
     /// The values to enter in Unity. Empty for another engine.
     pub settings: Vec<UnitySetting>,
     /// Those of the flipbook's warnings that hold for the chosen format.
@@ -192,6 +195,7 @@ pub fn write(
         files,
         kept,
         manifest: destination.path(&job.manifest_name()),
+        guidance: Guidance::of(&job),
         settings: if export.engine == Engine::Unity { unity::settings(&job) } else { Vec::new() },
         warnings: flipbook.warnings.iter().filter(holds).cloned().collect(),
     })

@@ -1,4 +1,4 @@
-//! What an export wrote, and the values to enter in Unity.
+//! What an export wrote, what to do next, and the values to enter in Unity.
 
 use egui::{ScrollArea, Ui};
 
@@ -7,7 +7,7 @@ use crate::app::command::Command;
 use crate::app::widgets::{caption, figures_row, secondary};
 use crate::app::words::{bytes_text, kept_text};
 use crate::app::{icon, theme};
-use crate::export::{Exported, UnitySetting};
+use crate::export::{Exported, Guidance, UnitySetting};
 use crate::files::{folder_of, name_of};
 
 pub struct ExportSummary {
@@ -41,6 +41,7 @@ impl ExportSummary {
         if !self.exported.kept.is_empty() {
             ui.colored_label(theme::KEY, kept_text(&self.exported.kept));
         }
+        guidance(ui, &self.exported.guidance);
         let height = (body_height(ui) - 50.0 - (ui.cursor().top() - top)).clamp(100.0, 520.0);
         ui.add_space(8.0);
         ui.horizontal_top(|ui| {
@@ -80,6 +81,20 @@ impl ExportSummary {
             });
             done.then_some(Outcome::Close)
         })
+    }
+}
+
+fn guidance(ui: &mut Ui, Guidance { next_step, limits }: &Guidance) {
+    ui.add_space(8.0);
+    egui::Frame::new().fill(theme::CHOSEN).corner_radius(6).inner_margin(12).show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.add(egui::Label::new(theme::strong(next_step)).wrap());
+    });
+    for limit in limits {
+        ui.horizontal_top(|ui| {
+            ui.label(theme::dim(icon::INFO));
+            ui.add(egui::Label::new(theme::dim(limit)).wrap());
+        });
     }
 }
 

@@ -9,7 +9,7 @@ use anyhow::Result;
 use self::meta::meta;
 pub use self::settings::UnitySetting;
 pub(super) use self::settings::settings;
-use super::{ExportJob, TextFile};
+use super::{ExportJob, Guidance, TextFile};
 use crate::preset::export::Format;
 
 pub(super) const META_SUFFIX: &str = ".meta";
@@ -27,4 +27,9 @@ pub(super) fn files(job: &ExportJob) -> Result<Vec<TextFile>> {
     let values = format!("{heading}\n\n{}", UnitySetting::table(&settings(job)));
     texts.push(TextFile::new(job.destination.name(VALUES_SUFFIX), values));
     Ok(texts)
+}
+
+pub(super) fn guidance(job: &ExportJob) -> Guidance {
+    let values = job.destination.name(VALUES_SUFFIX);
+    Guidance::new(format!("Add a lit quad output to a VFX Graph, and enter the values of {values}."), [])
 }
