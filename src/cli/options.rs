@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use glam::{UVec2, Vec2};
 
 use super::WrongUsage;
-use crate::preset::export::{Alpha, ChannelLayout, Engine, Export, Extra, Format, Transfer};
+use crate::preset::export::{Alpha, ChannelLayout, Engine, Export, Extra, Format, Transfer, UnityTarget};
 use crate::preset::flipbook::{Framing, ManualFraming, Quality};
 use crate::preset::schema::{Value, View};
 use crate::preset::vdb::{Up, unit_named};
@@ -92,6 +92,9 @@ pub struct FileOptions {
     /// Which engine files go beside the sheets: unity, godot, three or none
     #[arg(long, value_parser = choice::<Engine>)]
     engine: Option<Engine>,
+    /// What plays the sheets in Unity: prefab, or vfx-graph, which gets one size for all frames
+    #[arg(long, value_name = "TARGET", value_parser = choice::<UnityTarget>)]
+    unity_target: Option<UnityTarget>,
     /// How light becomes codes: srgb or linear. EXR is always linear
     #[arg(long, value_parser = choice::<Transfer>)]
     transfer: Option<Transfer>,
@@ -101,10 +104,16 @@ pub struct FileOptions {
     /// Write each frame as a numbered file, in place of sheets
     #[arg(long)]
     numbered: bool,
+    /// The most corners of the mesh that hugs the smoke: 4 to 8, or off for the whole quad
+    #[arg(long, value_name = "CORNERS", value_parser = corners)]
+    cutout: Option<Corners>,
     /// Further sheets, with commas between
     #[arg(long, value_name = "SHEETS", value_delimiter = ',', ignore_case = true)]
     extra: Vec<Extra>,
 }
+
+/// None for no cut-out. Under another name, clap does not take it for an option whose value may be left out.
+type Corners = Option<u32>;
 
 impl SourceOptions {
     /// Each variant to make: its stem, and the preset under these options.
@@ -147,6 +156,8 @@ impl FileOptions {
         export.format = self.format.unwrap_or(export.format);
         export.alpha = self.alpha.unwrap_or(export.alpha);
         export.engine = self.engine.unwrap_or(export.engine);
+        export.unity_target = self.unity_target.unwrap_or(export.unity_target);
+        export.cutout = self.cutout.unwrap_or(export.cutout);
         export.transfer = self.transfer.unwrap_or(export.transfer);
         export.layout = self.layout.as_ref().unwrap_or(&export.layout).clone();
         export.frames |= self.numbered;
@@ -186,6 +197,12 @@ pub fn pair(text: &str) -> Result<UVec2> {
 pub fn number(text: &str) -> Result<f32> {
     let advice = || decimal_comma_advice(text).unwrap_or_else(|| "write a number, such as 0.5".to_owned());
     text.trim().parse().ok().with_context(advice)
+}
+
+fn corners(text: &str) -> Result<Corners> {
+    let count = text.parse().ok().filter(|count| (4..=8).contains(count));
+    ensure!(count.is_some() || text.eq_ignore_ascii_case("off"), "write a number from 4 to 8, or off");
+    Ok(count)
 }
 
 /// In metres.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 pub use super::sheets::numbered;
 use super::{ExportJob, Role};
-use crate::flipbook::{Card, Clip, Ramp};
+use crate::flipbook::{Card, Clip, Cutout, Ramp};
 use crate::preset::export::{Alpha, Channel, Export, Extra, Transfer};
 use crate::preset::material::Material;
 
@@ -50,6 +50,8 @@ pub struct Manifest {
     /// `duration` are those of the first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub clips: Vec<ClipEntry>,
+    /// Where it is missing, it is found from the sheets.
+    pub cutout: Option<Cutout>,
     /// The settings that a repack starts from. Release 0.1.0 wrote neither.
     pub export: Option<Export>,
     pub material: Option<Material>,
@@ -62,6 +64,9 @@ pub struct ClipEntry {
     pub frames: u32,
     pub fps: Option<f32>,
     pub looping: Option<bool>,
+    /// Degrees. Only a view has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub yaw: Option<f32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -109,6 +114,7 @@ impl Manifest {
             frames: clip.frames() as u32,
             fps: Some(clip.timing.fps),
             looping: Some(clip.timing.looping),
+            yaw: clip.yaw,
         };
         let always = [Role::Motion, Role::Ramp].map(|role| (role, None));
         let written = job.outputs.iter().map(|output| (output.role, Some(output.name.clone())));
@@ -135,6 +141,7 @@ impl Manifest {
             times,
             cards,
             clips: if clips.len() > 1 { clips.iter().map(entry).collect() } else { Vec::new() },
+            cutout: Some(flipbook.cutout.clone()),
             export: Some(export.clone()),
             material: Some(job.preset.material.clone()),
         }

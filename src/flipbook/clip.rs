@@ -21,10 +21,15 @@ pub struct Clip {
     pub timing: Timing,
     /// One for each frame. They differ only under per-frame zoom.
     pub cards: Vec<Card>,
+    /// Only for one of several views: degrees by which its camera was carried round the effect, from +z towards +x.
+    pub yaw: Option<f32>,
 }
 
 /// At least one clip. Each starts in the cell after the last of the one before, so a frame of the whole flipbook is
 /// numbered as its cell is.
+///
+/// They are one or more takes of an effect, such as its seeds. A take is one clip, or one for each of its views, whose
+/// yaws rise evenly through a whole turn.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clips(Vec<Clip>);
 
@@ -45,6 +50,16 @@ impl Card {
             (low, high) = (low.min(offset - size / 2.0), high.max(offset + size / 2.0));
         }
         Self { size: high - low, offset: (low + high) / 2.0 }
+    }
+
+    /// From its unit square, which starts at the top left, to metres from the pivot.
+    pub fn point_at(self, uv: Vec2) -> Vec2 {
+        self.offset + (uv - 0.5) * self.size * Vec2::new(1.0, -1.0)
+    }
+
+    /// The inverse of `point_at`.
+    pub fn uv_of(self, point: Vec2) -> Vec2 {
+        0.5 + (point - self.offset) / self.size * Vec2::new(1.0, -1.0)
     }
 
     pub fn lerp(self, other: Self, share: f32) -> Self {
@@ -97,7 +112,7 @@ impl Clips {
         for (timing, cards) in clips {
             assert_eq!(cards.len(), timing.times.len(), "a clip has a card for each frame");
             let first = laid.last().map_or(0, |before| before.cells().end);
-            laid.push(Clip { first, timing, cards });
+            laid.push(Clip { first, timing, cards, yaw: None });
         }
         assert!(!laid.is_empty(), "a flipbook has a clip");
         Self(laid)
@@ -105,6 +120,35 @@ impl Clips {
 
     pub fn single(timing: Timing, cards: Vec<Card>) -> Self {
         Self::new([(timing, cards)])
+    }
+
+    /// Makes each run of as many clips as there are `yaws` the views of one take.
+    pub fn with_views(mut self, yaws: &[f32]) -> Self {
+        for (clip, &yaw) in self.0.iter_mut().zip(yaws.iter().cycle()) {
+            clip.yaw = (yaws.len() > 1).then_some(yaw);
+        }
+        self
+    }
+
+    /// Of one take's views. Empty if there is only one.
+    pub fn yaws(&self) -> Vec<f32> {
+        self[..self.views()].iter().filter_map(|clip| clip.yaw).collect()
+    }
+
+    /// The clips of one take.
+    pub fn views(&self) -> usize {
+        1 + self[1..].iter().take_while(|clip| clip.yaw != self[0].yaw).count()
+    }
+
+    pub fn takes(&self) -> usize {
+        self.len() / self.views()
+    }
+
+    /// The view of a take that is nearest to a camera at `yaw` degrees.
+    pub fn pick(&self, take: usize, yaw: f32) -> &Clip {
+        let views = self.views();
+        let steps = (yaw - self[0].yaw.unwrap_or(0.0)) * views as f32 / 360.0;
+        &self[take % self.takes() * views + (steps.round() as i64).rem_euclid(views as i64) as usize]
     }
 
     /// The clip that is played where only one can be.

@@ -6,6 +6,7 @@ mod bleed;
 pub mod blocks;
 mod cells;
 mod clip;
+mod cutout;
 mod emission;
 mod extras;
 pub mod grid;
@@ -28,6 +29,7 @@ use rayon::prelude::*;
 
 pub use cells::{BakedClip, Cells};
 pub use clip::{Card, Clip, Clips, FrameBlend};
+pub use cutout::Cutout;
 pub use extras::{Encoding, ExtraInfo};
 pub use motion::Motion;
 pub use ramp::{Ramp, emission_weight};
@@ -54,6 +56,7 @@ pub struct Flipbook {
     /// Columns and rows.
     pub grid: UVec2,
     pub clips: Clips,
+    pub cutout: Cutout,
     /// The empty rim inside each cell, in pixels.
     pub margin: u32,
     pub alpha: Alpha,

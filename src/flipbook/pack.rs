@@ -11,7 +11,7 @@ use super::bleed::unpremultiply;
 use super::cells::EdgeFade;
 use super::emission::{EmissionEncoder, KeySums};
 use super::grid::join;
-use super::{Cells, ExtraInfo, Flipbook, Motion, ScaledSheet};
+use super::{Cells, Cutout, ExtraInfo, Flipbook, Motion, ScaledSheet};
 use crate::cell::{Cell, Half4, narrow, widen};
 use crate::picture::Picture;
 use crate::preset::export::{Alpha, Extra, Extras};
@@ -38,6 +38,7 @@ struct CellFire {
 
 impl Flipbook {
     /// Of the `extras`, those that only a bake can give are packed. Full-colour emission always is, if there is fire.
+    /// The cut-out is left the whole quad.
     pub fn pack(cells: &Cells, motion: Option<&Motion>, alpha: Alpha, extras: &Extras) -> Result<Self> {
         let (grid, size, all) = (cells.grid, cells.checked_size()?, cells.all());
         let fade = EdgeFade::new(size, cells.margin);
@@ -63,6 +64,7 @@ impl Flipbook {
         let mut flipbook = Self {
             grid,
             clips: cells.playback(),
+            cutout: Cutout::quad(),
             margin: cells.margin,
             alpha,
             used: Self::share_used(&lightmap_a),

@@ -64,6 +64,41 @@ fn cells_that_make_no_sheet_are_refused_and_a_cancel_is_heard() {
     assert!(Motion::measure(&crate::gpu::for_tests(), &sound, &cancel).unwrap_err().is::<Cancelled>());
 }
 
+#[test]
+fn the_nearest_view_of_a_take_is_picked() {
+    let clip = (Timing::even(2, 1.0, true), vec![Card { size: Vec2::ONE, offset: Vec2::ZERO }; 2]);
+    let seeds = Clips::new(vec![clip; 8]);
+    assert_eq!((seeds.takes(), seeds.views(), seeds.pick(3, 170.0).first), (8, 1, 6));
+    let clips = seeds.with_views(&[30.0, 120.0, 210.0, 300.0]);
+    assert_eq!((clips.takes(), clips.views()), (2, 4));
+    let picked = [0.0, 74.0, 76.0, -140.0, -20.0, 350.0].map(|yaw| clips.pick(1, yaw).yaw.unwrap());
+    assert_eq!(picked, [30.0, 30.0, 120.0, 210.0, 300.0, 30.0]);
+    assert_eq!(clips.pick(1, 120.0).first, 10);
+}
+
+#[test]
+fn the_cutout_of_a_disc_is_the_regular_polygon_round_it() {
+    let (size, mut index) = (UVec2::splat(200), 0);
+    let disc = cells(UVec2::ONE, size, 0, || {
+        let at = UVec2::new(index % size.x, index / size.x % size.y).as_vec2() + 0.5;
+        index += 1;
+        narrow(Vec4::W * f32::from(at.distance(Vec2::new(110.0, 90.0)) < 60.0))
+    });
+    let flipbook = Flipbook::pack(&disc, None, Alpha::Straight, &Extras::default()).unwrap();
+    for corners in [4, 6, 8] {
+        let cutout = Cutout::of(&flipbook, Some(corners));
+        // Filtering widens the disc by about a texel.
+        let regular = corners as f32 * (std::f32::consts::PI / corners as f32).tan() * (61.0_f32 / 200.0).powi(2);
+        assert_eq!(cutout.corners().len(), corners as usize);
+        assert!((cutout.area() / regular - 1.0).abs() < 0.025, "{cutout:?} has {}, not {regular}", cutout.area());
+        assert!(cutout.contains(Vec2::new(0.84, 0.45)) && !cutout.contains(Vec2::new(0.55, 0.9)));
+    }
+    assert_eq!(Cutout::of(&flipbook, None).area(), 1.0);
+    let empty = cells(UVec2::ONE, size, 0, Half4::default);
+    let empty = Flipbook::pack(&empty, None, Alpha::Straight, &Extras::default()).unwrap();
+    assert_eq!(Cutout::of(&empty, Some(8)), Cutout::quad());
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 24, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 

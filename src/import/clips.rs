@@ -8,6 +8,9 @@ use glam::{UVec2, Vec2};
 use crate::export::manifest::{ClipEntry, Manifest};
 use crate::flipbook::{Card, Clips, Timing};
 
+/// Degrees by which a view may be off its place.
+const YAW_TOLERANCE: f32 = 0.5;
+
 /// Refuses clips, moments and cards that do not fit the manifest's frames.
 pub fn validate(manifest: &Manifest) -> Result<()> {
     let Manifest { times, cards, .. } = manifest;
@@ -19,6 +22,7 @@ pub fn validate(manifest: &Manifest) -> Result<()> {
     for fps in entries.iter().filter_map(|clip| clip.fps).chain([manifest.fps]) {
         ensure!((1e-6..=1e9).contains(&fps), "fps is {fps}, but must be above 0");
     }
+    ensure!(has_regular_views(&entries), "the clips' yaws must rise evenly through a whole turn, alike in each take");
     let rise = || entries.iter().all(|clip| times[cells_of(clip)].is_sorted());
     ensure!(
         times.is_empty() || (times.len() == frames && rise() && times.iter().all(|time| time.is_finite())),
@@ -43,6 +47,26 @@ pub fn read(manifest: &Manifest, cell: UVec2, width: Option<f32>) -> Clips {
         };
         (timing, cards[cells_of(clip)].to_vec())
     }))
+    .with_views(&yaws(&manifest.clips))
+}
+
+/// Those of the first take's views.
+fn yaws(clips: &[ClipEntry]) -> Vec<f32> {
+    let mut all = clips.iter().map_while(|clip| clip.yaw);
+    let first = all.next();
+    first.into_iter().chain(all.take_while(|&yaw| Some(yaw) != first)).collect()
+}
+
+/// Whether no clip has a yaw, or all are views as `Clips` holds them.
+fn has_regular_views(clips: &[ClipEntry]) -> bool {
+    let yaws = yaws(clips);
+    let is_even = |(view, yaw): (usize, &f32)| {
+        let off = yaw - yaws[0] - 360.0 * view as f32 / yaws.len() as f32;
+        ((off + 180.0).rem_euclid(360.0) - 180.0).abs() < YAW_TOLERANCE
+    };
+    let repeats = |take: &[ClipEntry]| take.iter().map(|clip| clip.yaw).eq(yaws.iter().copied().map(Some));
+    clips.iter().all(|clip| clip.yaw.is_none())
+        || (!yaws.is_empty() && yaws.iter().enumerate().all(is_even) && clips.chunks(yaws.len()).all(repeats))
 }
 
 /// Keeps the first `frames` cells.
@@ -51,8 +75,11 @@ pub fn truncate(manifest: &mut Manifest, frames: u32) {
     manifest.times.truncate(frames as usize);
     manifest.cards.truncate(frames as usize);
     manifest.clips.retain(|clip| clip.first < frames);
+    // Views that no longer go round are plain clips.
+    let are_views = has_regular_views(&manifest.clips);
     for clip in &mut manifest.clips {
         clip.frames = clip.frames.min(frames - clip.first);
+        clip.yaw = clip.yaw.filter(|_| are_views);
     }
 }
 
@@ -76,7 +103,7 @@ pub fn set_looping(manifest: &mut Manifest, looping: bool) {
 }
 
 fn entries(manifest: &Manifest) -> Vec<ClipEntry> {
-    let whole = ClipEntry { first: 0, frames: manifest.frames, fps: None, looping: None };
+    let whole = ClipEntry { first: 0, frames: manifest.frames, fps: None, looping: None, yaw: None };
     if manifest.clips.is_empty() { vec![whole] } else { manifest.clips.clone() }
 }
 

@@ -9,7 +9,7 @@ use super::numbered::{self, NumberedFrames};
 use super::{Images, ImportSettings, Opened, guess, name_of, stem_of};
 use crate::cell::{Half4, narrow, widen};
 use crate::files::has_extension;
-use crate::flipbook::{Card, Clips, Flipbook, Ramp, ScaledSheet, Timing};
+use crate::flipbook::{Card, Clips, Cutout, Flipbook, Ramp, ScaledSheet, Timing};
 use crate::picture::{Picture, luminance};
 use crate::preset::Preset;
 use crate::preset::export::{Channel, Extra, Transfer};
@@ -82,9 +82,10 @@ pub fn open(stated: &ImportSettings) -> Result<Opened> {
     let card = Card { size: cell * width / cell.x, offset: Vec2::ZERO };
     let gap = sequence.as_ref().and_then(numbered::first_gap);
     let gap = gap.map(|number| Warning::Files(format!("Frame {number} is missing, so the flipbook skips there")));
-    let flipbook = Flipbook {
+    let mut flipbook = Flipbook {
         grid,
         clips: Clips::single(Timing::even(frames, fps, looping), vec![card; frames]),
+        cutout: Cutout::quad(),
         margin: 0,
         alpha,
         used: Flipbook::share_used(&a),
@@ -98,6 +99,7 @@ pub fn open(stated: &ImportSettings) -> Result<Opened> {
     };
     let mut preset = Preset::default();
     preset.export.alpha = flipbook.alpha;
+    flipbook.cutout = Cutout::of(&flipbook, preset.export.cutout);
     let resolved = ImportSettings {
         layout,
         grid: Some(grid),

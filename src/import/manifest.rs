@@ -13,7 +13,7 @@ use crate::cell::Half4;
 use crate::export::Role;
 use crate::export::manifest::{Manifest, VERSION, numbered};
 use crate::files::{folder_of, has_extension, read_text};
-use crate::flipbook::{ExtraInfo, Flipbook, ScaledSheet};
+use crate::flipbook::{Cutout, ExtraInfo, Flipbook, ScaledSheet};
 use crate::picture::Picture;
 use crate::preset::Preset;
 use crate::preset::export::{Channel, ChannelLayout, Extra, Transfer};
@@ -25,8 +25,10 @@ const FILE_LIMIT: u64 = 16 << 20;
 pub fn open(path: &Path, stated: &ImportSettings) -> Result<Opened> {
     let open = || {
         let manifest = corrected(parse(path)?, stated)?;
-        let flipbook = load(&manifest, path, stated)?;
+        let mut flipbook = load(&manifest, path, stated)?;
         let (preset, note) = saved::preset(&manifest, path)?;
+        let saved = manifest.cutout.clone().filter(|_| !stated.estimate_opacity);
+        flipbook.cutout = saved.unwrap_or_else(|| Cutout::of(&flipbook, preset.export.cutout));
         let resolved = ImportSettings {
             images: Images::Manifest(OneFile::at(path)),
             layout: Some(saved::layout_with(&channels_of(&manifest))),
@@ -117,6 +119,7 @@ fn corrected(mut manifest: Manifest, stated: &ImportSettings) -> Result<Manifest
         if !manifest.numbered {
             (manifest.frames, manifest.times, manifest.cards) = (grid.element_product(), Vec::new(), Vec::new());
             manifest.clips.clear();
+            manifest.cutout = None;
         }
     }
     if let Some(frames) = stated.frames {
@@ -202,6 +205,7 @@ fn load(manifest: &Manifest, path: &Path, stated: &ImportSettings) -> Result<Fli
     Ok(Flipbook {
         grid,
         clips: clips::read(manifest, lightmap_a.size / grid, stated.width),
+        cutout: Cutout::quad(),
         margin: manifest.margin,
         alpha: manifest.alpha,
         ramp: manifest.ramp.clone().filter(|_| maps.holds(Channel::Emission)),

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::Opened;
 use crate::cancel::Cancel;
 use crate::export::{self, Destination, Exported};
-use crate::flipbook::{ExtraInfo, Flipbook, Motion};
+use crate::flipbook::{Cutout, ExtraInfo, Flipbook, Motion};
 use crate::gpu::Gpu;
 use crate::preset::Preset;
 use crate::preset::export::{Extra, Format};
@@ -20,6 +20,7 @@ impl Opened {
         if light != own_light || (light.is_some() && asked.material != own.material) {
             flipbook.extras.remove(&Extra::Lit);
         }
+        let had_motion = flipbook.motion.is_some();
         if !asked.flipbook.motion {
             flipbook.motion = None;
         } else if flipbook.motion.is_none() {
@@ -28,6 +29,10 @@ impl Opened {
         }
         if flipbook.alpha != asked.export.alpha {
             flipbook = flipbook.with_alpha(asked.export.alpha)?;
+        }
+        let moves_anew = asked.flipbook.motion && !had_motion;
+        if moves_anew || asked.export.cutout != own.export.cutout {
+            flipbook.cutout = Cutout::of(&flipbook, asked.export.cutout);
         }
         let clipped = flipbook.share_clipped().filter(|_| asked.export.format != Format::Exr);
         flipbook.warnings.extend(clipped.map(|share| Warning::ClippedSheets { share }));

@@ -18,6 +18,7 @@ pub struct BakeInputs {
     pub(super) look: Look,
     pub(super) flipbook: FlipbookSettings,
     pub(super) alpha: Alpha,
+    pub(super) cutout: Option<u32>,
     pub(super) extras: Extras,
 }
 
@@ -31,6 +32,7 @@ impl BakeInputs {
             look: preset.look.clone(),
             flipbook: preset.flipbook.clone(),
             alpha: preset.export.alpha,
+            cutout: preset.export.cutout,
             extras: preset.export.extras.clone(),
         }
     }

@@ -14,7 +14,7 @@ use super::{BakeInputs, BakeReport, BakeStep, Baked, FileStamps, Phase, Progress
 use crate::bake::{BakeParameters, Baker, Extinction};
 use crate::cancel::Cancel;
 use crate::cell::Cell;
-use crate::flipbook::{BakedClip, Cells, Flipbook, Motion, Timing};
+use crate::flipbook::{BakedClip, Cells, Cutout, Flipbook, Motion, Timing};
 use crate::gpu::Gpu;
 use crate::preset::Preset;
 use crate::preset::export::Extras;
@@ -66,7 +66,8 @@ impl BakeRun<'_> {
         };
         cancel.check()?;
         let baked_at = Instant::now();
-        let flipbook = Flipbook::pack(cells, motion, self.inputs.alpha, &self.inputs.extras)?;
+        let mut flipbook = Flipbook::pack(cells, motion, self.inputs.alpha, &self.inputs.extras)?;
+        flipbook.cutout = Cutout::of(&flipbook, self.inputs.cutout);
 
         let (source, extinction) = (&self.volumes.frames.summary, key.parameters[0].extinction);
         let mut warnings = source.warnings.clone();

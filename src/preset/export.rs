@@ -9,6 +9,8 @@ section! {
     pub struct Export {
         /// Which engine's files go beside the sheets.
         engine: Engine = Engine::Unity => main();
+        /// What plays the sheets in Unity.
+        unity_target: UnityTarget = UnityTarget::Prefab;
         /// The kind of image file.
         format: Format = Format::Png => main();
         /// How colour is stored. It must match the material's blend mode.
@@ -19,6 +21,8 @@ section! {
         layout: ChannelLayout = ChannelLayout::Unity;
         /// Write each frame as a numbered file, in place of sheets.
         frames: bool = false;
+        /// The most corners of a mesh that hugs the smoke. It is drawn in place of the quad, which saves overdraw.
+        cutout: Option<u32> = Some(8) => unit("corners").range(4.0, 8.0).initially("8");
         /// Further sheets.
         extras: Extras = Extras::default();
     }
@@ -76,6 +80,14 @@ choice! {
         Three,
         /// Only the sheets, the manifest and the preset.
         None,
+    }
+
+    #[derive(Copy, Eq)]
+    pub enum UnityTarget {
+        /// The exported prefab, whose shader gives each frame a card of its own.
+        Prefab,
+        /// A Visual Effect Graph, which HDRP needs. Automatic zoom is off, so one size and one pivot serve all frames.
+        VfxGraph,
     }
 
     #[derive(Copy, Eq)]

@@ -38,6 +38,7 @@ fn flipbook(frames: u32, texel: impl Fn(u32, UVec2) -> (Vec4, Vec4)) -> Flipbook
     Flipbook {
         grid: UVec2::new(frames, 1),
         clips: Clips::new([clip(frames as usize, false)]),
+        cutout: crate::flipbook::Cutout::quad(),
         margin: 0,
         alpha: Alpha::Straight,
         lightmap_a: both.map(|texel| narrow(texel.0)),
