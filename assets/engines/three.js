@@ -1,84 +1,28 @@
 // A six-way lit flipbook for three.js. Keep this file beside its sheets.
 //
-//     const smoke = await loadSmoke();
-//     scene.add(smoke);
-//     smoke.setTime(seconds);
+//     const smoke = await loadSmoke();          // one card
+//     const puffs = await loadSmokeParticles(); // any number of them, in one draw
+//     scene.add(smoke, puffs);
+//     puffs.emit({ position: [1, 0, 0], size: 0.5 });
+//     smoke.setTime(seconds);                   // every frame, for each
 
 import * as THREE from "three";
 
 export const manifest = @manifest@;
 
-const vertexShader = /* glsl */ `
-uniform vec4 card;
-uniform float rotation;
-varying vec2 in_cell;
-varying vec2 sprite_right;
-varying vec3 view_position;
+const effect = @effect@;
 
-void main() {
-	in_cell = vec2(uv.x, 1.0 - uv.y);
-	sprite_right = vec2(cos(rotation), sin(rotation));
-	vec2 corner = ((uv - 0.5) * card.xy + card.zw) * length(modelMatrix[0].xyz);
-	vec2 turned = corner.x * sprite_right + corner.y * vec2(-sprite_right.y, sprite_right.x);
-	view_position = modelViewMatrix[3].xyz + vec3(turned, 0.0);
-	gl_Position = projectionMatrix * vec4(view_position, 1.0);
-}`;
+const library = /* glsl */ `
+@library@`;
 
-const fragmentShader = /* glsl */ `
-#include <common>
-#include <lights_pars_begin>
+const vertexShader = /* glsl */ `${library}
+@vertex@`;
 
-uniform sampler2D lightmap_a, lightmap_b, motion_map;
-uniform float motion_scale, absorption, emission_strength, shown_frame, opacity;
-uniform vec2 grid;
-uniform int frame_count;
-uniform bool looping, premultiplied, use_absorption;
-uniform vec3 ramp[8], base_colour;
-varying vec2 in_cell;
-varying vec2 sprite_right;
-varying vec3 view_position;
+const fragmentShader = /* glsl */ `${library}
+@fragment@`;
 
-@shading@
-vec3 lit_by(Smoke smoke, IncidentLight light) {
-	return light.color * sixway_direct(base_colour, smoke.positive, smoke.negative, sprite_right, light.direction);
-}
-
-void main() {
-	Smoke smoke = sixway_sample(shown_frame, in_cell, false);
-	vec3 sum = ambientLightColor * sixway_ambient(base_colour, smoke.positive, smoke.negative);
-	IncidentLight light;
-	#if NUM_DIR_LIGHTS > 0
-	for (int i = 0; i < NUM_DIR_LIGHTS; i++) {
-		getDirectionalLightInfo(directionalLights[i], light);
-		sum += lit_by(smoke, light);
-	}
-	#endif
-	#if NUM_POINT_LIGHTS > 0
-	for (int i = 0; i < NUM_POINT_LIGHTS; i++) {
-		getPointLightInfo(pointLights[i], view_position, light);
-		sum += lit_by(smoke, light);
-	}
-	#endif
-	#if NUM_SPOT_LIGHTS > 0
-	for (int i = 0; i < NUM_SPOT_LIGHTS; i++) {
-		getSpotLightInfo(spotLights[i], view_position, light);
-		sum += lit_by(smoke, light);
-	}
-	#endif
-	#if NUM_HEMI_LIGHTS > 0
-	for (int i = 0; i < NUM_HEMI_LIGHTS; i++) {
-		vec3 up = hemisphereLights[i].direction;
-		vec3 sky = hemisphereLights[i].skyColor, ground = hemisphereLights[i].groundColor;
-		vec3 from_above = sixway_direct(base_colour, smoke.positive, smoke.negative, sprite_right, up);
-		vec3 from_below = sixway_direct(base_colour, smoke.positive, smoke.negative, sprite_right, -up);
-		sum += 0.5 * (sky + ground) * sixway_ambient(base_colour, smoke.positive, smoke.negative);
-		sum += 0.5 * (sky - ground) * (from_above - from_below);
-	}
-	#endif
-	gl_FragColor = vec4(sum * RECIPROCAL_PI + smoke.fire, smoke.opacity * opacity);
-	#include <tonemapping_fragment>
-	#include <colorspace_fragment>
-}`;
+/** The particles in one row of their texture, and the floats of each. */
+const [ROW, FLOATS] = [64, 12];
 
 // The pixels of a PNG as sixway writes it: RGBA, with each row stored as its difference from the one above.
 // Null for any other. A browser's own decoder may lose the colour under zero alpha, as those of iOS have.
@@ -111,9 +55,11 @@ async function loadSheet(name, isSrgb) {
   const file = await new THREE.FileLoader().setResponseType("arraybuffer").loadAsync(url);
   const decoded = globalThis.DecompressionStream && (await decodeSheet(file));
   const sheet = decoded ?? (await new THREE.TextureLoader().loadAsync(url));
-  sheet.minFilter = THREE.LinearMipmapLinearFilter;
+  sheet.minFilter = effect.mipmaps ? THREE.LinearMipmapLinearFilter : THREE.LinearFilter;
   sheet.magFilter = THREE.LinearFilter;
-  sheet.generateMipmaps = true;
+  sheet.generateMipmaps = effect.mipmaps;
+  // A fitted frame's texels are not square.
+  sheet.anisotropy = 2;
   sheet.needsUpdate = true;
   sheet.colorSpace = isSrgb ? THREE.SRGBColorSpace : THREE.NoColorSpace;
   sheet.wrapS = sheet.wrapT = THREE.RepeatWrapping;
@@ -121,71 +67,181 @@ async function loadSheet(name, isSrgb) {
   return sheet;
 }
 
-let sheets;
-
-/** A new material. All of them share the textures. */
-export async function loadMaterial() {
-  const isSrgb = manifest.transfer === "srgb";
-  const { files } = manifest;
-  sheets ??= Promise.all([loadSheet(files.a, isSrgb), loadSheet(files.b, isSrgb), loadSheet(files.motion, false)]);
-  const [a, b, motion] = await sheets;
-  const absorption = @absorption@;
-  const values = {
-    lightmap_a: a,
-    lightmap_b: b,
-    motion_map: motion,
-    motion_scale: manifest.motion_scale,
-    grid: new THREE.Vector2(manifest.columns, manifest.rows),
-    frame_count: manifest.frames,
-    looping: manifest.looping,
-    premultiplied: manifest.alpha === "premultiplied",
-    ramp: @ramp@.flat(),
-    base_colour: new THREE.Color().fromArray(@colour@),
-    use_absorption: absorption !== null,
-    absorption: absorption ?? 0.5,
-    emission_strength: @emission@,
-    opacity: 1,
-    rotation: 0,
-    shown_frame: 0,
-    card: new THREE.Vector4(),
-  };
-  const uniforms = THREE.UniformsUtils.clone(THREE.UniformsLib.lights);
-  for (const [name, value] of Object.entries(values)) uniforms[name] = { value };
-  const options = { lights: true, transparent: true, depthWrite: false };
-  return new THREE.ShaderMaterial({ uniforms, vertexShader, fragmentShader, ...options });
-}
-
-/** A card that faces the camera, with the effect's size in metres and its pivot at the mesh's position. */
-export class Smoke extends THREE.Mesh {
-  constructor(material) {
-    super(new THREE.PlaneGeometry(), material);
-    const reach = ({ size, offset }) => Math.hypot(...offset) + Math.hypot(...size) / 2;
-    this.geometry.boundingSphere = new THREE.Sphere(new THREE.Vector3(), Math.max(...manifest.cards.map(reach)));
-    this.setFrame(0);
+/** It is a Lambert material only so that the renderer gives it the scene's lights, shadows and environment. */
+class SmokeMaterial extends THREE.MeshLambertMaterial {
+  constructor() {
+    super({ transparent: true, depthWrite: false, side: THREE.DoubleSide, forceSinglePass: true });
+    this.defines = { READS_MOTION: effect.motion_sheet ? "" : false, READS_EMISSION: effect.emission_sheet ? "" : false };
+    const values = {
+      lightmap_a: null,
+      lightmap_b: null,
+      emission_map: null,
+      motion_map: null,
+      particles: null,
+      scene_depth: null,
+      has_scene_depth: false,
+      softness: effect.softness,
+      base_colour: new THREE.Color().fromArray(effect.colour),
+      use_absorption: effect.absorption !== null,
+      absorption: effect.absorption ?? 0.5,
+      emission_strength: effect.emission,
+      opacity: 1,
+      rotation: 0,
+    };
+    this.uniforms = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { value }]));
   }
 
-  /** Shows a frame, or a blend of two. */
-  setFrame(frame) {
-    const { cards } = manifest;
-    const card = (index) => {
-      const { size, offset } = cards[THREE.MathUtils.clamp(index, 0, cards.length - 1)];
-      return new THREE.Vector4(...size, ...offset);
+  onBeforeCompile(shader) {
+    // The renderer overwrites a uniform called opacity.
+    const { opacity, ...others } = this.uniforms;
+    Object.assign(shader.uniforms, others, { fade: opacity });
+    Object.assign(shader, { vertexShader, fragmentShader });
+  }
+
+  /** Keeps the programs of different effects apart. */
+  customProgramCacheKey() {
+    return import.meta.url;
+  }
+
+  copy(source) {
+    for (const [name, { value }] of Object.entries(source.uniforms)) {
+      this.uniforms[name].value = value?.isColor ? value.clone() : value;
+    }
+    return super.copy(source);
+  }
+}
+
+let sheets;
+
+/** A new material, for one `Smoke` or `SmokeParticles`. All of them share the textures. */
+export async function loadMaterial() {
+  const { lightmap_a, lightmap_b, emission_sheet, motion_sheet, is_srgb } = effect;
+  const lights = [lightmap_a, lightmap_b, emission_sheet];
+  sheets ??= Promise.all([...lights.map((name) => loadSheet(name, is_srgb)), loadSheet(motion_sheet, false)]);
+  const material = new SmokeMaterial();
+  const { uniforms } = material;
+  [uniforms.lightmap_a.value, uniforms.lightmap_b.value, uniforms.emission_map.value, uniforms.motion_map.value] =
+    await sheets;
+  return material;
+}
+
+/** The shader places each corner by its uv. The positions are for bounds and picking. */
+function cutoutGeometry() {
+  const { corners, triangles, bounds } = effect;
+  const { size, offset } = bounds;
+  const positions = corners.flatMap(([u, v]) => [offset[0] + (u - 0.5) * size[0], offset[1] + (0.5 - v) * size[1], 0]);
+  const geometry = new THREE.InstancedBufferGeometry().setIndex(triangles.flat());
+  geometry.setAttribute("position", new THREE.Float32BufferAttribute(positions, 3));
+  geometry.setAttribute("uv", new THREE.Float32BufferAttribute(corners.flat(), 2));
+  geometry.boundingSphere = new THREE.Sphere(new THREE.Vector3(), effect.radius);
+  geometry.instanceCount = 0;
+  return geometry;
+}
+
+/** Cards that face the camera, drawn at once and from back to front. At size 1, each is the effect's size in metres. */
+export class SmokeParticles extends THREE.Mesh {
+  /** What `emit` has made and is still alive. Change or remove them at will. */
+  particles = [];
+  time = 0;
+  #data = null;
+
+  constructor(material) {
+    super(cutoutGeometry(), material);
+    this.frustumCulled = false;
+    this.receiveShadow = effect.receives_shadows;
+  }
+
+  /** Adds a particle and returns it. `position` and `colour` may be arrays. Times are in seconds. */
+  emit({ position = [0, 0, 0], colour = [1, 1, 1], ...others } = {}) {
+    const particle = {
+      position: new THREE.Vector3(...position),
+      colour: colour.isColor || Array.isArray(colour) ? new THREE.Color(...colour) : new THREE.Color(colour),
+      size: 1,
+      rotation: 0,
+      opacity: 1,
+      variation: Math.random(),
+      birth: this.time,
+      life: manifest.looping ? Infinity : manifest.duration,
+      speed: 1,
+      start: 0,
+      ...others,
     };
-    const first = Math.floor(frame);
-    this.material.uniforms.shown_frame.value = frame;
-    this.material.uniforms.card.value.lerpVectors(card(first), card(first + 1), frame - first);
+    this.particles.push(particle);
+    return particle;
+  }
+
+  /** Sets the clock, and drops the particles whose life is over. */
+  setTime(seconds) {
+    this.time = seconds;
+    this.particles = this.particles.filter(({ birth, life }) => seconds < birth + life);
+  }
+
+  /** Makes the particles fade into the surfaces in a DepthTexture of the opaque scene. Null ends that. */
+  setSceneDepth(texture) {
+    this.material.uniforms.scene_depth.value = texture;
+    this.material.uniforms.has_scene_depth.value = Boolean(texture);
+  }
+
+  /** The particles go into a texture, since attributes are uploaded before the camera is known. */
+  onBeforeRender(renderer, scene, camera) {
+    const toView = new THREE.Matrix4().multiplyMatrices(camera.matrixWorldInverse, this.matrixWorld);
+    const forward = new THREE.Vector3().setFromMatrixColumn(toView.transpose(), 2);
+    const born = this.particles.filter(({ birth }) => birth <= this.time);
+    born.sort((a, b) => a.position.dot(forward) - b.position.dot(forward));
+
+    const rows = THREE.MathUtils.ceilPowerOfTwo(Math.max(born.length / ROW, 1));
+    if (!this.#data || this.#data.image.height < rows) {
+      this.#data?.dispose();
+      const floats = new Float32Array(rows * ROW * FLOATS);
+      this.#data = new THREE.DataTexture(floats, (ROW * FLOATS) / 4, rows, THREE.RGBAFormat, THREE.FloatType);
+    }
+    const floats = this.#data.image.data;
+    born.forEach(({ position, size, colour, opacity, birth, speed, start, variation, rotation }, index) => {
+      const [at, seconds] = [index * FLOATS, start + speed * (this.time - birth)];
+      position.toArray(floats, at);
+      floats[at + 3] = size;
+      colour.toArray(floats, at + 4);
+      floats[at + 7] = opacity;
+      floats[at + 8] = seconds;
+      floats[at + 9] = variation;
+      floats[at + 10] = rotation;
+    });
+    this.#data.needsUpdate = true;
+    this.material.uniforms.particles.value = this.#data;
+    this.geometry.instanceCount = born.length;
+  }
+
+  /** Frees what it holds on the GPU, but for the sheets, which all share. */
+  dispose() {
+    for (const held of [this.#data, this.geometry, this.material]) held?.dispose();
+  }
+}
+
+/** One card that never ends, with its pivot at the mesh's position. */
+export class Smoke extends SmokeParticles {
+  constructor(material) {
+    super(material);
+    this.frustumCulled = true;
+    this.emit({ variation: 0, life: Infinity, speed: 0 });
   }
 
   /** Shows the moment after some seconds of play. A loop wraps, and a one-shot holds its last frame. */
   setTime(seconds) {
-    const { times, duration, looping } = manifest;
-    const time = looping ? THREE.MathUtils.euclideanModulo(seconds, duration) : Math.max(seconds, 0);
-    const first = Math.max(times.findLastIndex((start) => start <= time), 0);
-    const end = times[first + 1] ?? (looping ? duration : Infinity);
-    this.setFrame(first + (time - times[first]) / (end - times[first]));
+    this.particles[0].start = seconds;
+  }
+
+  /** Shows a frame of its clip, or a blend of two. */
+  setFrame(frame) {
+    const times = manifest.times.slice(0, manifest.clips?.[0].frames);
+    const early = THREE.MathUtils.clamp(Math.floor(frame), 0, times.length - 1);
+    this.setTime(THREE.MathUtils.lerp(times[early], times[early + 1] ?? manifest.duration, frame - early));
   }
 }
 
 export async function loadSmoke() {
   return new Smoke(await loadMaterial());
+}
+
+export async function loadSmokeParticles() {
+  return new SmokeParticles(await loadMaterial());
 }

@@ -10,6 +10,7 @@ use crate::preset::material::Material;
 pub(super) use crate::shading::Language;
 use crate::shading::{SheetEncoding, SpriteMaterial};
 
+#[derive(serde::Serialize)]
 pub(super) struct Effect<'a> {
     /// File names. Those of the motion and emission sheets are given only if the material reads them.
     pub lightmap_a: &'a str,
@@ -32,12 +33,15 @@ pub(super) struct Effect<'a> {
     /// Of the first clip, in seconds.
     pub duration: f32,
     pub looping: bool,
+    #[serde(skip)]
     pub clips: &'a Clips,
     /// It holds every frame's card.
     pub bounds: Card,
     /// Metres from the pivot to the furthest corner of the bounds.
     pub radius: f32,
+    #[serde(skip)]
     encoding: SheetEncoding,
+    #[serde(skip)]
     material: &'a Material,
 }
 

@@ -1,10 +1,6 @@
 //! Fills in the engine files of `assets/engines`.
 
 use anyhow::{Context, Result};
-use glam::Vec3;
-
-use super::ExportJob;
-use crate::flipbook::Ramp;
 
 #[derive(rust_embed::Embed)]
 #[folder = "assets/engines"]
@@ -22,15 +18,4 @@ pub fn fill(file: &str, values: &[(&str, String)]) -> Result<String> {
         }
     };
     std::str::from_utf8(&template.data)?.split('@').enumerate().map(part).collect()
-}
-
-/// The shading that Godot and three.js share.
-pub fn shading() -> Result<(&'static str, String)> {
-    Ok(("shading", fill("sixway.glsl", &[])?))
-}
-
-/// The ramp's keys with its multiplier in them. All are black without fire.
-pub fn ramp_lights(job: &ExportJob) -> [Vec3; 8] {
-    let lights = |ramp: &Ramp| ramp.colours.map(|colour| colour * ramp.multiplier);
-    job.flipbook.ramp.as_ref().map(lights).unwrap_or_default()
 }

@@ -9,14 +9,16 @@ use crate::export::manifest::Manifest;
 use crate::export::{Destination, ExportJob, Role, TextFile, earlier, template};
 use crate::files::Values;
 use crate::picture::to_srgb;
-use crate::preset::material::Material;
+use crate::preset::export::Extra;
+use crate::preset::material::{FrameBlending, Material};
 
 /// The properties that name a file beside the material. Their value is here that file's name, or empty for none.
 const SHADER: &str = "shader";
-const TEXTURES: [(Role, &str); 3] = [
+const TEXTURES: [(Role, &str); 4] = [
     (Role::A, "shader_parameter/lightmap_a"),
     (Role::B, "shader_parameter/lightmap_b"),
     (Role::Motion, "shader_parameter/motion_map"),
+    (Role::Extra(Extra::Emission), "shader_parameter/emission_map"),
 ];
 /// Godot saves numbers with about six digits.
 const PRECISION: f32 = 2e-5;
@@ -52,8 +54,9 @@ pub(super) fn file(job: &ExportJob) -> Result<TextFile> {
 fn values_of(manifest: &Manifest, material: &Material, destination: &Destination) -> Values {
     // A Godot colour is sRGB.
     let colour = material.colour.0.to_array().map(|part| float(to_srgb(part))).join(", ");
+    let moves = material.frame_blending == FrameBlending::MotionVectors;
     let parameters = [
-        ("motion_scale", float(manifest.motion_scale.unwrap_or(0.0))),
+        ("motion_scale", float(manifest.motion_scale.filter(|_| moves).unwrap_or(0.0))),
         ("base_colour", format!("Color({colour}, 1)")),
         ("use_absorption", material.absorption.is_some().to_string()),
         ("absorption", float(material.absorption.unwrap_or(0.5))),
@@ -171,7 +174,7 @@ fn reference(id: &str) -> String {
 }
 
 /// The value of `name="…"` in a heading.
-fn attribute<'a>(heading: &'a str, name: &str) -> Option<&'a str> {
+pub(super) fn attribute<'a>(heading: &'a str, name: &str) -> Option<&'a str> {
     let parts: Vec<&str> = heading.split('"').collect();
     let is_named = |before: &str| before.rsplit(' ').next().and_then(|word| word.strip_suffix('=')) == Some(name);
     parts.chunks_exact(2).find(|pair| is_named(pair[0])).map(|pair| pair[1])

@@ -1,15 +1,17 @@
-//! A shader, a material and import settings for Godot 4.
+//! A scene, a shader, a material and import settings for Godot 4.
 
 mod material;
+mod scene;
 
 use anyhow::{Result, ensure};
 
-use super::{Destination, ExportJob, Role, TextFile, earlier, template};
-use crate::flipbook::Card;
-use crate::preset::export::{Alpha, Format, Transfer};
+use super::effect::{Effect, Language};
+use super::{Destination, ExportJob, Guidance, Role, TextFile, earlier, template};
+use crate::preset::export::Format;
 
 pub(super) const SHADER_SUFFIX: &str = ".gdshader";
 pub(super) const MATERIAL_SUFFIX: &str = ".tres";
+pub(super) const SCENE_SUFFIX: &str = ".tscn";
 pub(super) const IMPORT_SUFFIX: &str = ".import";
 
 /// Import options that repaint a sheet wherever its alpha is low.
@@ -31,8 +33,10 @@ pub(super) fn files(job: &ExportJob) -> Result<Vec<TextFile>> {
     for output in job.outputs.iter().filter(|output| output.format != Format::Dds) {
         texts.push(import_settings(job, format!("{}{IMPORT_SUFFIX}", output.name), output.role)?);
     }
+    let effect = Effect::of(job)?;
     texts.push(material::file(job)?);
-    texts.push(TextFile::new(job.destination.name(SHADER_SUFFIX), shader(job)?));
+    texts.push(scene::file(job, &effect)?);
+    texts.push(TextFile::new(job.destination.name(SHADER_SUFFIX), shader(&effect)?));
     Ok(texts)
 }
 
@@ -55,25 +59,32 @@ fn import_settings(job: &ExportJob, name: String, role: Role) -> Result<TextFile
     })
 }
 
-/// It plays the first clip.
-fn shader(job: &ExportJob) -> Result<String> {
-    let (flipbook, export) = (job.flipbook, &job.preset.export);
-    let clip = flipbook.clips.first();
-    let frame = |(time, card): (&f32, &Card)| vector(&[*time, card.size.x, card.offset.x, card.offset.y]);
-    let frames: Vec<String> = clip.timing.times.iter().zip(&clip.cards).map(frame).collect();
-    let (size, is_srgb) = (clip.largest_card().size, export.light_transfer() == Transfer::Srgb);
+pub(super) fn guidance(job: &ExportJob) -> Guidance {
+    Guidance::new(
+        format!("Drag {} from Godot's FileSystem dock into your scene.", job.destination.name(SCENE_SUFFIX)),
+        [
+            (
+                job.preset.stage.effect.cast_shadows,
+                "The smoke casts no shadow, since Godot's shadow maps hold only what is opaque.",
+            ),
+            (true, "Godot gives ambient light for one direction in each pixel, so an uneven sky lights it only roughly."),
+        ],
+    )
+}
+
+fn shader(effect: &Effect) -> Result<String> {
+    let either = |is_on: bool, on: &str, off: &str| if is_on { on } else { off }.to_owned();
     let values = [
-        template::shading()?,
-        ("srgb_sheets", is_srgb.to_string()),
-        ("decoding", if is_srgb { "source_color, " } else { "" }.to_owned()),
-        ("grid", vector(&flipbook.grid.as_vec2().to_array())),
-        ("frame_count", clip.frames().to_string()),
-        ("looping", clip.timing.looping.to_string()),
-        ("premultiplied", (export.alpha == Alpha::Premultiplied).to_string()),
-        ("duration", float(clip.timing.duration())),
-        ("aspect", float(size.y / size.x)),
-        ("ramp", template::ramp_lights(job).map(|light| vector(&light.to_array())).join(",\n\t")),
-        ("frames", frames.join(",\n\t")),
+        ("library", effect.library(Language::Glsl)?),
+        ("shadows", either(effect.receives_shadows, "", ", shadows_disabled")),
+        ("decoding", either(effect.is_srgb, "source_color, ", "")),
+        // A fitted frame's texels are not square.
+        ("filter", either(effect.mipmaps, "filter_linear_mipmap_anisotropic", "filter_linear")),
+        ("softness", float(effect.softness)),
+        ("looping", effect.looping.to_string()),
+        ("srgb_sheets", effect.is_srgb.to_string()),
+        ("reads_motion", effect.motion_sheet.is_some().to_string()),
+        ("reads_emission", effect.emission_sheet.is_some().to_string()),
     ];
     template::fill("godot.gdshader", &values)
 }
@@ -82,8 +93,4 @@ fn shader(job: &ExportJob) -> Result<String> {
 fn float(value: f32) -> String {
     let text = value.to_string();
     if text.contains('.') { text } else { text + ".0" }
-}
-
-fn vector(parts: &[f32]) -> String {
-    format!("vec{}({})", parts.len(), parts.iter().copied().map(float).collect::<Vec<_>>().join(", "))
 }
