@@ -1,11 +1,10 @@
-"""Runs the three.js export in headless Chromium, and compares it with `sixway preview --sun`.
+"""Runs the three.js export in headless Chromium, and compares it with `sixway preview --stage`.
 
-    /usr/bin/python3 scripts/check_three.py [PROGRAM [BAKE OPTIONS]]
+    /usr/bin/python3 scripts/check_three.py [PROGRAM]
 
 Needs npm, and Debian's chromium, python3-openimageio and python3-numpy. It installs three.js in a temporary folder.
 """
 
-import json
 import os
 import queue
 import subprocess
@@ -16,7 +15,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from checking import ENGINE_SECONDS_LIMIT, FRAMES, STEM, SUNS, compare_engine
+from engine_shots import SECONDS_LIMIT, compare
 
 posted: queue.Queue[bytes] = queue.Queue()
 
@@ -31,10 +30,10 @@ class Handler(SimpleHTTPRequestHandler):
         pass
 
 
-def render(folder: Path) -> bytes:
+def render(folder: Path, shots: str) -> bytes:
     """The page posts an error's text, or the floats of every picture."""
     (folder / "check.html").write_bytes(Path(__file__).with_name("check_three.html").read_bytes())
-    (folder / "check.json").write_text(json.dumps({"stem": STEM, "suns": SUNS, "frames": FRAMES}))
+    (folder / "shots.json").write_text(shots)
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=str(folder))) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         command = ["chromium", "--headless", "--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
@@ -46,7 +45,7 @@ def render(folder: Path) -> bytes:
         page = f"http://127.0.0.1:{server.server_port}/check.html"
         with subprocess.Popen([*command, page], stderr=subprocess.DEVNULL) as browser:
             try:
-                result = posted.get(timeout=ENGINE_SECONDS_LIMIT)
+                result = posted.get(timeout=SECONDS_LIMIT)
             finally:
                 browser.terminate()
                 server.shutdown()
@@ -59,7 +58,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name)
         subprocess.run(["npm", "install", "--silent", "--no-audit", "--prefix", folder, "three@0.188"], check=True)
-        compare_engine("three", folder, partial(render, folder))
+        compare("three", folder, partial(render, folder))
 
 
 if __name__ == "__main__":

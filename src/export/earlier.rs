@@ -17,11 +17,12 @@ const TEXT_LIMIT: u64 = 64 << 20;
 const FRAME_LIMIT: usize = 64 * 64;
 
 /// The files that an engine gets once: each one's suffix, and a phrase that shows it to be ours.
-const ENGINE_FILES: [(&str, &str); 5] = [
+const ENGINE_FILES: &[(&str, &str)] = &[
     (unity::VALUES_SUFFIX, "Six Way Smoke Lit"),
-    (godot::SHADER_SUFFIX, "sixway_sample"),
+    (godot::SHADER_SUFFIX, "sixway_direct"),
     (godot::MATERIAL_SUFFIX, "shader_parameter/lightmap_a"),
-    (three::MODULE_SUFFIX, "sixway_sample"),
+    (godot::SCENE_SUFFIX, "SubResource(\"cutout\")"),
+    (three::MODULE_SUFFIX, "sixway_direct"),
     (three::PAGE_SUFFIX, "loadSmoke"),
 ];
 /// What follows an image's name in that of its import settings, and the file that shows that we wrote such settings.
@@ -93,7 +94,7 @@ impl SetKind for EarlierExport<'_> {
         if self.manifest.is_none() {
             return Vec::new();
         }
-        let once = [MANIFEST_SUFFIX, resolved::SUFFIX].into_iter().chain(ENGINE_FILES.map(|(suffix, _)| suffix));
+        let once = [MANIFEST_SUFFIX, resolved::SUFFIX].into_iter().chain(ENGINE_FILES.iter().map(|(suffix, _)| *suffix));
         let mut suffixes: Vec<String> = once.map(str::to_owned).chain(self.images.iter().cloned()).collect();
         for (settings, _) in IMPORT_SETTINGS.into_iter().filter(|(_, sign)| self.recognises(sign)) {
             suffixes.extend(self.images.iter().map(|image| [image, settings].concat()));

@@ -13,14 +13,10 @@ pub struct Guidance {
 
 impl Guidance {
     pub(super) fn of(job: &ExportJob) -> Self {
-        let name = |suffix: &str| job.destination.name(suffix);
         match job.preset.export.engine {
             Engine::Unity => unity::guidance(job),
-            Engine::Godot => Self::new(format!("Give {} to a QuadMesh.", name(godot::MATERIAL_SUFFIX)), []),
-            Engine::Three => Self::new(
-                format!("Import loadSmoke from {}, and add what it loads to your scene.", name(three::MODULE_SUFFIX)),
-                [(true, "The smoke neither casts nor receives shadows.")],
-            ),
+            Engine::Godot => godot::guidance(job),
+            Engine::Three => three::guidance(job),
             Engine::None => {
                 Self::new(format!("Play the sheets with your own shader, as {} describes.", job.manifest_name()), [])
             }

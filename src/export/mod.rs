@@ -113,7 +113,7 @@ pub fn preflight(preset: &Preset, destination: &Destination) -> Result<()> {
 fn possible_names(preset: &Preset, destination: &Destination) -> Vec<String> {
     let for_engine: &[&str] = match preset.export.engine {
         Engine::Unity => &[unity::VALUES_SUFFIX],
-        Engine::Godot => &[godot::MATERIAL_SUFFIX, godot::SHADER_SUFFIX],
+        Engine::Godot => &[godot::SCENE_SUFFIX, godot::MATERIAL_SUFFIX, godot::SHADER_SUFFIX],
         Engine::Three => &[three::MODULE_SUFFIX, three::PAGE_SUFFIX],
         Engine::None => &[],
     };
