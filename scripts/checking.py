@@ -19,7 +19,9 @@ BACKGROUND = 0.05
 
 
 def sixway(*arguments: str | Path) -> None:
-    subprocess.run([PROGRAM, *arguments], check=True, stdout=subprocess.DEVNULL)
+    run = subprocess.run([PROGRAM, *arguments], capture_output=True, text=True, check=False)
+    if run.returncode != 0:
+        sys.exit(run.stderr)
 
 
 def read(path: Path) -> Pixels:

@@ -16,7 +16,9 @@ from checking import BACKGROUND, Pixels, read, sixway, to_srgb
 
 Vector = tuple[float, float, float]
 
+# Pixels along the side of a picture, and of a cell.
 SIDE = 192
+CELL = 64
 FIELD_OF_VIEW = 30
 # In steps of 8 bits on screen.
 RMS_LIMIT = 2.0
@@ -30,10 +32,11 @@ LIFE = 3.0
 BLACK: Vector = (0, 0, 0)
 WHITE: Vector = (1, 1, 1)
 
-SIZES = ["--resolution", "32", "--cell", "64", "--set", "flipbook.quality=Draft", "--motion"]
+SIZES = ["--resolution", "32", "--cell", f"{CELL}x{CELL}", "--set", "flipbook.quality=Draft", "--motion"]
 FITTED = ["--set", "flipbook.framing=Auto(pivot: Centre, zoom: true)"]
+UNEVEN = ["--set", "sequence=(duration: 2, time_curve: [(0, 0), (0.5, 0.3), (1, 1)], ending: 0)"]
 BAKES = {
-    STEM: ["explosion", "--grid", "4x4", "--extra", "emission", *FITTED],
+    STEM: ["explosion", "--grid", "4x4", "--extra", "emission", *FITTED, *UNEVEN],
     "clips": ["cloud", "--grid", "8x4", "--seed", "1..2", "--atlas", "--views", "4"],
 }
 # Of the first bake. Colours, which shots multiply, stand apart.
@@ -139,7 +142,7 @@ def described(shot: Shot, folder: Path) -> dict[str, Any]:
     sizes, offsets = (np.array([card[part] for card in manifest["cards"]]) for part in ("size", "offset"))
     low, high = (offsets - sizes / 2).min(axis=0), (offsets + sizes / 2).max(axis=0)
     metres = float((high - low).max())
-    rim = manifest["margin"] * manifest["rows"] / read(folder / manifest["files"]["a"]).shape[0]
+    rim = manifest["margin"] / CELL
     half_height = (0.5 - rim) * float(high[1] - low[1]) / metres
 
     clips = manifest.get("clips", [manifest])
@@ -204,11 +207,13 @@ def compare(engine: str, folder: Path, render: Callable[[str], bytes]) -> None:
         found, expected = (255 * to_srgb(light[..., :3]) for light in (picture, preview(shot, values["foot"], folder)))
         # No shot has smoke in its corner.
         shown, wanted = (np.abs(codes - expected[0, 0]).max(axis=2) > 1 for codes in (found, expected))
+        if wanted.mean() < LEAST_SMOKE:
+            sys.exit(f"the preview shows too little smoke in: {shot.name}")
         error = np.abs(found - expected)[shown | wanted]
         rms = float(np.sqrt(np.mean(error**2)))
         print(f"{shot.name:48} RMS {rms:.2f}, and 99% within {np.quantile(error, 0.99):.2f}, of 255")
-        if not (rms <= RMS_LIMIT and wanted.mean() >= LEAST_SMOKE):
+        if not rms <= RMS_LIMIT:
             failed.append(shot.name)
     if failed:
-        sys.exit(f"{engine} differs from the preview, or shows too little smoke, in: {'; '.join(failed)}")
+        sys.exit(f"{engine} differs from the preview in: {'; '.join(failed)}")
     print(f"{engine} matches the preview")

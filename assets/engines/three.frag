@@ -1,6 +1,5 @@
 #include <common>
 #include <packing>
-#include <cube_uv_reflection_fragment>
 #include <envmap_common_pars_fragment>
 #include <envmap_physical_pars_fragment>
 #include <fog_pars_fragment>

@@ -18,7 +18,9 @@ const library = /* glsl */ `
 const vertexShader = /* glsl */ `${library}
 @vertex@`;
 
+// Only earlier releases have that chunk, and they need it for the environment.
 const fragmentShader = /* glsl */ `${library}
+${THREE.ShaderChunk.cube_uv_reflection_fragment ?? ""}
 @fragment@`;
 
 /** The particles in one row of their texture, and the floats of each. */

@@ -1,5 +1,8 @@
 //! Writes an effect's numbers into the shading's WGSL, and has that translated.
 
+#[cfg(test)]
+mod tests;
+
 use anyhow::Result;
 
 use super::template;
@@ -9,20 +12,21 @@ use crate::preset::material::Material;
 use crate::preset::{Curve, Gradient};
 use crate::shading::{self, Language, SheetEncoding, SpriteMaterial};
 
-/// The shader that reads the gradient and the curves from textures.
-const TABLES: &str = concat!("shading", "/tables");
 /// Two keys at one position make a step, which is this wide.
 const LEAST_SPAN: f32 = 1e-6;
 
 pub(super) fn write(clips: &Clips, sheets: &SheetEncoding, material: &Material, language: Language) -> Result<String> {
+    shading::translate(&shader::load_with("effect", &sources(clips, sheets, material)?)?, language)
+}
+
+/// The filled templates, under the names of the shaders that they stand for.
+fn sources(clips: &Clips, sheets: &SheetEncoding, material: &Material) -> Result<[(&'static str, String); 2]> {
     let [maps, alpha] = shading::curves_of(material).map(|found| curve(found.unwrap_or(&Curve::Flat(0.0))));
     let tables =
         [("gradient", gradient(&shading::gradient_of(sheets, material))), ("map_curve", maps), ("alpha_curve", alpha)];
     let mut effect = playback(clips);
     effect.push(("material", members(&SpriteMaterial::new(sheets, material))));
-    let files =
-        [("effect", template::fill("effect.wgsl", &effect)?), (TABLES, template::fill("tables.wgsl", &tables)?)];
-    shading::translate(&shader::load_with("effect", &files)?, language)
+    Ok([("effect", template::fill("effect.wgsl", &effect)?), ("shading/tables", template::fill("tables.wgsl", &tables)?)])
 }
 
 fn float(value: f32) -> String {
@@ -79,9 +83,9 @@ fn playback(clips: &Clips) -> Vec<(&'static str, String)> {
         cards.truncate(1);
     }
     vec![
-        ("views", float(1.0)),
-        ("takes", float(clips.len() as f32)),
-        ("first_yaw", float(0.0)),
+        ("views", float(clips.views() as f32)),
+        ("takes", float(clips.takes() as f32)),
+        ("first_yaw", float(clips.first().yaw.unwrap_or(0.0))),
         ("clips", list(entries)),
         ("moments", list(moments.into_iter().map(float))),
         ("cards", list(cards.iter().map(|Card { size, offset }| vector(&[size.x, size.y, offset.x, offset.y])))),

@@ -18,7 +18,9 @@ fn named_in_rust() -> BTreeSet<String> {
             for (before, literal) in pieces.iter().zip(&pieces[1..]) {
                 let Some((folder, rest)) = literal.split_once('/') else { continue };
                 // After `in`, a shader is named for its structs and constants. A folder alone is a prefix.
-                if folders.contains(folder) && !rest.is_empty() && !before.ends_with(" in ") {
+                // Before a template, it is named for being replaced.
+                let is_replaced = line.contains(&format!("\"{literal}\", template::fill"));
+                if folders.contains(folder) && !rest.is_empty() && !before.ends_with(" in ") && !is_replaced {
                     kernels.insert(if rest.contains(':') { (*literal).to_owned() } else { format!("{literal}:main") });
                 }
             }

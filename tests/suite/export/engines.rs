@@ -153,9 +153,10 @@ fn a_time_curve_is_listed_with_few_keys_that_stay_within_half_a_frame() {
 fn godot_and_three_share_one_shading_text_and_refuse_what_it_cannot_read() {
     let (smoke, folder) = (cells((2, 1), 16, false, &fireball), tempfile::tempdir().unwrap());
     let text = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
-    let shading = include_str!("../../../assets/engines/sixway.glsl");
     export(&smoke, None, "engine: Three", folder.path());
-    assert!(text("x.three.js").contains(shading));
+    let module = text("x.three.js");
+    let shading = module.split_once("const library =").unwrap().1.split('`').nth(1).unwrap();
+    assert!(shading.contains("vec3 sixway_direct("), "{shading}");
     export(&smoke, None, "engine: Godot", folder.path());
     let shader = text("x.gdshader");
     let (helpers, stages) = shader.split_once("void vertex()").unwrap();
@@ -166,6 +167,26 @@ fn godot_and_three_share_one_shading_text_and_refuse_what_it_cannot_read() {
         let error = write(&pack(&smoke, None, &preset("")), &preset(settings), folder.path(), "y").unwrap_err();
         assert!(error.to_string().contains("engine None"), "{error}");
     }
+}
+
+#[test]
+fn the_godot_scene_draws_the_cutout_for_the_effects_life_and_keeps_its_uid() {
+    let (smoke, folder) = (cells((3, 1), 32, false, &fireball), tempfile::tempdir().unwrap());
+    let (scene, preset) = (folder.path().join("a.b.tscn"), preset("engine: Godot"));
+    let manifest = read_json(&write(&pack(&smoke, None, &preset), &preset, folder.path(), "a.b").unwrap().manifest);
+    let text = fs::read_to_string(&scene).unwrap();
+    let bytes = text.split_once("\"attribute_data\": PackedByteArray(").unwrap().1.split_once(')').unwrap().0;
+    let bytes: Vec<u8> = bytes.split(", ").map(|byte| byte.parse().unwrap()).collect();
+    let corners: Vec<Vec2> = serde_json::from_value(manifest["cutout"].clone()).unwrap();
+    assert_eq!(bytemuck::pod_collect_to_vec::<u8, Vec2>(&bytes), corners);
+    // The card is 2 m square, and its pivot is at its foot.
+    for line in ["lifetime = 0.1\n", "extra_cull_margin = 2.236", "name=\"a_b\"", "path=\"./a.b.tres\""] {
+        assert!(text.contains(line), "{line}: {text}");
+    }
+    let saved = text.replacen("format=3", "format=3 uid=\"uid://b1\"", 1);
+    fs::write(&scene, &saved).unwrap();
+    write(&pack(&smoke, None, &preset), &preset, folder.path(), "a.b").unwrap();
+    assert_eq!(fs::read_to_string(&scene).unwrap(), saved);
 }
 
 #[test]
