@@ -94,7 +94,8 @@ impl SetKind for EarlierExport<'_> {
         if self.manifest.is_none() {
             return Vec::new();
         }
-        let once = [MANIFEST_SUFFIX, resolved::SUFFIX].into_iter().chain(ENGINE_FILES.iter().map(|(suffix, _)| *suffix));
+        let once =
+            [MANIFEST_SUFFIX, resolved::SUFFIX].into_iter().chain(ENGINE_FILES.iter().map(|(suffix, _)| *suffix));
         let mut suffixes: Vec<String> = once.map(str::to_owned).chain(self.images.iter().cloned()).collect();
         for (settings, _) in IMPORT_SETTINGS.into_iter().filter(|(_, sign)| self.recognises(sign)) {
             suffixes.extend(self.images.iter().map(|image| [image, settings].concat()));

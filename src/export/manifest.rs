@@ -94,15 +94,7 @@ impl Manifest {
     }
 
     pub(super) fn of(job: &ExportJob) -> Self {
-        Self::with_clips(job, &job.flipbook.clips)
-    }
-
-    /// For a player that knows no clips.
-    pub(super) fn of_first_clip(job: &ExportJob) -> Self {
-        Self::with_clips(job, &job.flipbook.clips[..1])
-    }
-
-    fn with_clips(job: &ExportJob, clips: &[Clip]) -> Self {
+        let clips = &job.flipbook.clips;
         let (flipbook, export, timing) = (job.flipbook, &job.preset.export, &clips[0].timing);
         let times: Vec<f32> = clips.iter().flat_map(|clip| clip.timing.times.iter().copied()).collect();
         let mut cards: Vec<Card> = clips.iter().flat_map(|clip| clip.cards.iter().copied()).collect();

@@ -44,8 +44,14 @@ pub(super) fn guidance(job: &ExportJob) -> Guidance {
     Guidance::new(
         format!("Import loadSmoke from {}, and add what it loads to your scene.", job.destination.name(MODULE_SUFFIX)),
         [
-            (on_stage.cast_shadows, "The smoke casts no shadow, since three.js's shadow maps hold only what is opaque."),
-            (on_stage.softness > 0.0, "It fades into surfaces only once you give it the scene's depth, with setSceneDepth."),
+            (
+                on_stage.cast_shadows,
+                "The smoke casts no shadow, since three.js's shadow maps hold only what is opaque.",
+            ),
+            (
+                on_stage.softness > 0.0,
+                "It fades into surfaces only once you give it the scene's depth, with setSceneDepth.",
+            ),
         ],
     )
 }

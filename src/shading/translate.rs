@@ -427,3 +427,38 @@ impl<'a> FunctionWriter<'a> {
         Ok((format!("{left} {sign} {}", self.operand(right, tighter)?), precedence))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::gpu::shader::load_with;
+
+    /// The one statement of a function with this body.
+    fn translated(body: &str, language: Language) -> Result<String> {
+        let source = format!("fn f(a: f32, b: f32, v: vec2f) -> vec2f {{ {body} }}");
+        let text = translate(&load_with("test", &[("test", source)])?, language)?;
+        Ok(text.lines().nth(1).unwrap().trim().to_owned())
+    }
+
+    #[test]
+    fn brackets_keep_the_order_of_evaluation() {
+        for kept in ["a - (b - v)", "(a + b) * v", "a / (b * v)", "a * b + v", "-(v + a)", "(a * v).yx", "v - -a"] {
+            for language in [Language::Hlsl, Language::Glsl] {
+                assert_eq!(translated(&format!("return {kept};"), language).unwrap(), format!("return {kept};"));
+            }
+        }
+        let choice = "return a * select(v, saturate(vec2f(b)), a < b);";
+        assert_eq!(translated(choice, Language::Hlsl).unwrap(), "return a * (a < b ? saturate((float2)b) : v);");
+        assert_eq!(translated(choice, Language::Glsl).unwrap(), "return a * (a < b ? clamp(vec2(b), 0.0, 1.0) : v);");
+    }
+
+    #[test]
+    fn what_the_languages_would_read_differently_is_refused() {
+        for body in
+            ["return v % a;", "return select(v, -v, v < v.yx);", "return round(v);", "var w = v; w.x = a; return w;"]
+        {
+            let error = translated(body, Language::Glsl).unwrap_err();
+            assert!(error.to_string().contains("cannot translate"), "{body}: {error:#}");
+        }
+    }
+}

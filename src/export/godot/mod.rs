@@ -67,7 +67,10 @@ pub(super) fn guidance(job: &ExportJob) -> Guidance {
                 job.preset.stage.effect.cast_shadows,
                 "The smoke casts no shadow, since Godot's shadow maps hold only what is opaque.",
             ),
-            (true, "Godot gives ambient light for one direction in each pixel, so an uneven sky lights it only roughly."),
+            (
+                true,
+                "Godot gives ambient light for one direction in each pixel, so an uneven sky lights it only roughly.",
+            ),
         ],
     )
 }

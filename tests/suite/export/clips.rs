@@ -99,11 +99,11 @@ fn clips_survive_an_export_and_a_repack_and_one_clip_is_not_listed() {
 }
 
 #[test]
-fn the_engines_files_play_the_first_clip() {
+fn our_shaders_get_every_clip_and_vfx_graph_the_first() {
     let (flipbook, folder) = (pack(&atlas(&parts()), None, &preset("")), tempfile::tempdir().unwrap());
     let cases = [
-        ("engine: Godot", "x.gdshader", "frame_count = 3;"),
-        ("engine: Three", "x.three.js", "\"frames\":3,"),
+        ("engine: Godot", "x.gdshader", "SIXWAY_CLIPS[2]"),
+        ("engine: Three", "x.three.js", "SIXWAY_CLIPS[2]"),
         ("engine: Unity", "x.unity.txt", "0.6667: 2\n"),
     ];
     for (settings, file, expected) in cases {

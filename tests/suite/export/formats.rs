@@ -105,6 +105,24 @@ fn extra_sheets_hold_normals_depth_fire_and_fixed_light() {
 }
 
 #[test]
+fn the_lit_sheet_takes_the_materials_colour_and_remaps_in_every_strip() {
+    // Over a million texels, so the GPU takes it in two parts.
+    let (smoke, folder) = (cells((3, 3), 352, false, &|_, at| fireball(4.0, at)), tempfile::tempdir().unwrap());
+    let mut preset = preset("format: Exr, extras: (lit: (direction: (1, 0, 0), sun: (2, 2, 2), sky: (0, 0, 0)))");
+    let material = "(colour: (1, 0.5, 0.25), absorption: None, emission: 0, lightmap_remap: (range_out: (0.1, 0.6)), \
+                    alpha_remap: [(0, 0), (1, 0.5)])";
+    preset.set("material", material).unwrap();
+    let flipbook = pack(&smoke, None, &preset);
+    write(&flipbook, &preset, folder.path(), "x").unwrap();
+    let lit = &read_mips(&folder.path().join("x_lit.exr"), false)[0];
+    for (found, &a) in lit.pixels.iter().zip(&flipbook.lightmap_a.pixels) {
+        let a = widen(a);
+        let expected = (Vec3::new(1.0, 0.5, 0.25) * 2.0 * (0.1 + 0.5 * a.x)).extend(0.5 * a.w);
+        assert!(found.abs_diff_eq(expected, 0.002), "{found} and {expected}");
+    }
+}
+
+#[test]
 fn numbered_frames_are_the_sheets_cells_and_spare_places_stay_empty() {
     let (mut smoke, folder) = (cells((5, 1), 16, true, &orbit), tempfile::tempdir().unwrap());
     smoke.grid = UVec2::new(3, 2);

@@ -26,7 +26,10 @@ fn sources(clips: &Clips, sheets: &SheetEncoding, material: &Material) -> Result
         [("gradient", gradient(&shading::gradient_of(sheets, material))), ("map_curve", maps), ("alpha_curve", alpha)];
     let mut effect = playback(clips);
     effect.push(("material", members(&SpriteMaterial::new(sheets, material))));
-    Ok([("effect", template::fill("effect.wgsl", &effect)?), ("shading/tables", template::fill("tables.wgsl", &tables)?)])
+    Ok([
+        ("effect", template::fill("effect.wgsl", &effect)?),
+        ("shading/tables", template::fill("tables.wgsl", &tables)?),
+    ])
 }
 
 fn float(value: f32) -> String {
