@@ -87,6 +87,16 @@ func camera_of(shot: Dictionary) -> Camera3D:
 	camera.environment.background_color = colour([shot.background, shot.background, shot.background])
 	camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
 	camera.environment.ambient_light_color = colour(shot.ambient)
+	if shot.sky:
+		var panorama := Image.create(128, 64, false, Image.FORMAT_RGBF)
+		for half in 2:
+			panorama.fill_rect(Rect2i(0, 32 * half, 128, 32), colour(shot.sky[half]).srgb_to_linear())
+		camera.environment.ambient_light_source = Environment.AMBIENT_SOURCE_SKY
+		camera.environment.sky = Sky.new()
+		camera.environment.sky.radiance_size = Sky.RADIANCE_SIZE_32
+		camera.environment.sky.process_mode = Sky.PROCESS_MODE_QUALITY
+		camera.environment.sky.sky_material = PanoramaSkyMaterial.new()
+		camera.environment.sky.sky_material.panorama = ImageTexture.create_from_image(panorama)
 	return camera
 
 

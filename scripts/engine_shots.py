@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import OpenImageIO as oiio
 from checking import BACKGROUND, Pixels, read, sixway, to_srgb
 
 Vector = tuple[float, float, float]
@@ -88,6 +89,8 @@ class Shot:
     frame: float = 9.4
     lights: list[Light] = field(default_factory=lambda: [SUN])
     ambient: Vector = BLACK
+    # The light of the upper and the lower half of a panorama, in place of that ambient light.
+    sky: tuple[Vector, Vector] | None = None
     boxes: list[Box] = field(default_factory=list)
     # The camera's, in degrees.
     yaw: float = 0
@@ -109,6 +112,7 @@ SHOTS = [
     Shot("point and spot lights, ambient", lights=LAMPS, ambient=(0.1, 0.15, 0.2)),
     Shot("sun's shadow", lights=[Light("Directional", (0, 1, 0.01), shadows=True)], boxes=[ROOF], ambient=(0.2,) * 3),
     Shot("lamp's shadow", lights=[Light("Point", (0, 3, 0), intensity=40, shadows=True)], boxes=[ROOF], ambient=(0.2,) * 3),
+    Shot("uneven sky", lights=[], sky=((0.6, 0.8, 1), (0.15, 0.1, 0.05)), rotation=30),
     Shot("soft particle", lights=[], ambient=WHITE, boxes=[Box((0, 0, -0.05), (4, 4, 0.01), 20)]),
     Shot("premultiplied, contrast, gradient, cross-fade", "gradient", frame=5.5, ambient=(0.2, 0.2, 0.2)),
     Shot("curves, emission sheet, linear sheets", "curves", frame=5.5, ambient=(0.2, 0.2, 0.2)),
@@ -182,12 +186,17 @@ def preview(shot: Shot, foot: float, folder: Path) -> Pixels:
         f"(position: {box.position}, size: {box.size}, rotation: (0, {box.yaw}, 0), colour: {BLACK}, is_static: false)"
         for box in shot.boxes
     ]
+    ambient = f"Colour(colour: {shot.ambient})"
+    if shot.sky:
+        panorama = folder / ".sky.exr"
+        oiio.ImageBuf(np.array(shot.sky, np.float32).repeat(32, axis=0)[:, None].repeat(128, axis=1)).write(str(panorama))
+        ambient = f"Panorama(path: {json.dumps(str(panorama))})"
     stream = f"count: {shot.count}, life: {LIFE}, size: 1, fade: {shot.opacity}, travel: {TRAVEL}, random_start: 0"
     still = "radius: 0, scatter: 0, rotation: 0, spin: 0"
     kind = f"Particles({stream}, {still})" if shot.count else f"Card(rotation: {shot.rotation})"
     stage = (
         f"stage=(effect: (kind: {kind}, position: (0, {foot}, 0), cast_shadows: false), ground: (enabled: false),"
-        f"background: Colour(colour: {(BACKGROUND,) * 3}), ambient: Colour(colour: {shot.ambient}), probes: Ambient,"
+        f"background: Colour(colour: {(BACKGROUND,) * 3}), ambient: {ambient}, probes: Ambient,"
         f"lights: [{', '.join(lights)}], props: [{', '.join(boxes)}], baking: (resolution: 64, rays: 16),"
         f"camera: (yaw: {shot.yaw}, pitch: {shot.pitch}, distance: 2, target: (0, 0, 0), field_of_view: {FIELD_OF_VIEW}))"
     )

@@ -1,3 +1,4 @@
+#define LAMBERT
 #include <common>
 #include <packing>
 #include <envmap_common_pars_fragment>

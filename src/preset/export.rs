@@ -74,9 +74,9 @@ choice! {
     pub enum Engine {
         /// Import settings for each texture, and the values for the Six-Way Smoke Lit output.
         Unity,
-        /// A shader, a material and import settings for Godot 4.
+        /// A scene, a shader, a material and import settings for Godot 4.
         Godot,
-        /// A material and a demo page for three.js.
+        /// A module and a demo page for three.js.
         Three,
         /// Only the sheets, the manifest and the preset.
         None,

@@ -69,7 +69,7 @@ pub(super) fn guidance(job: &ExportJob) -> Guidance {
             ),
             (
                 true,
-                "Godot gives ambient light for one direction in each pixel, so an uneven sky lights it only roughly.",
+                "The Compatibility renderer blends sRGB codes, so thin smoke and lights with shadows look different there.",
             ),
         ],
     )
