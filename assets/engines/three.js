@@ -102,7 +102,7 @@ class SmokeMaterial extends THREE.MeshLambertMaterial {
 
   /** Keeps the programs of different effects apart. */
   customProgramCacheKey() {
-    return import.meta.url;
+    return library;
   }
 
   copy(source) {
