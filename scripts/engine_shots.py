@@ -38,7 +38,6 @@ FITTED = ["--set", "flipbook.framing=Auto(pivot: Centre, zoom: true)"]
 UNEVEN = ["--set", "sequence=(duration: 2, time_curve: [(0, 0), (0.5, 0.3), (1, 1)], ending: 0)"]
 BAKES = {
     STEM: ["explosion", "--grid", "4x4", "--extra", "emission", *FITTED, *UNEVEN],
-    "clips": ["cloud", "--grid", "8x4", "--seed", "1..2", "--atlas", "--views", "4"],
 }
 # Of the first bake. Colours, which shots multiply, stand apart.
 REPACKS = {
@@ -119,9 +118,6 @@ SHOTS = [
     Shot("no frame blending", "steps", frame=7.8),
     Shot("particles' colour and order", count=3, tint=(0.9, 0.6, 0.3), opacity=0.7),
     Shot("premultiplied fade", "gradient", count=2, tint=(0.6, 1, 0.8), opacity=0.5),
-    Shot("a loop's last blend", "clips", frame=3.5),
-    Shot("atlas and views", "clips", frame=1, count=2, yaw=100),
-    Shot("another view", "clips", frame=2, count=2, yaw=-160),
 ]
 TRAVEL: Vector = (0.3, 0.1, -0.4)
 
