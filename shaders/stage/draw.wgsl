@@ -249,7 +249,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: 
             let offset = depth * direction - line;
             let in_cell = 0.5 + vec2f(dot(offset, card.right) / card.width, -dot(offset, card.up) / card.height);
             let inside = all(in_cell > vec2f(0.0)) && all(in_cell < vec2f(1.0)) && depth > NEAR && depth < deepest;
-            if !inside {
+            if !inside || !in_cutout(in_cell) {
                 continue;
             }
             let frames = frames_at(card.frame, card.next_frame, card.early_card, card.late_card);

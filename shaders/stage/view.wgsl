@@ -44,6 +44,8 @@ struct ViewParameters {
     foot: vec3f,
     // Whether the effect is one card that stands on its pivot.
     stands: u32,
+    // The cut-out's edges in a quad's unit square: dot(line.xyz, (u, v, 1)) is negative outside. Unused ones are 0.
+    cutout: array<vec4f, 8>,
 }
 
 struct Quad {
@@ -75,6 +77,14 @@ struct CornerLight {
 var<uniform> view: ViewParameters;
 // Nearest first.
 var<storage> cards: array<Quad>;
+
+fn in_cutout(in_quad: vec2f) -> bool {
+    var least = 0.0;
+    for (var edge = 0u; edge < 8u; edge++) {
+        least = min(least, dot(view.cutout[edge].xyz, vec3f(in_quad, 1.0)));
+    }
+    return least == 0.0;
+}
 
 // Through a place in the picture, and one card deep: so a distance along it is a depth.
 fn direction_at(place: vec2f) -> vec3f {

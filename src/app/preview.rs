@@ -142,7 +142,7 @@ impl PreviewState {
             first_revision: self.first_revision,
             preset: preset.clone(),
             sheets: sheets.cloned(),
-            cell: clock.cell(),
+            cell: clock.sheet_cell(),
             in_gesture,
         })));
         if let Some((request, wanted)) = self.volume_request.clone() {
@@ -234,9 +234,11 @@ impl PreviewState {
     fn receive_still(&mut self, still: PreviewFlipbook, clock: &mut Clock) {
         // Cells that come one by one play at the pace at which they are baked.
         if clock.playing && still.revision == self.revision {
-            clock.time = clock.cell_times.moments.get(still.first_cell).copied().unwrap_or(clock.time);
+            let times = &clock.cell_times;
+            let frame = still.first_cell - times.clips[times.clip_of(still.first_cell)];
+            clock.time = times.moments.get(frame).copied().unwrap_or(clock.time);
         }
-        if clock.playing || still.first_cell == clock.cell() || self.flipbook.is_none() {
+        if clock.playing || still.first_cell == clock.sheet_cell() || self.flipbook.is_none() {
             self.still = Some(still);
         }
     }
@@ -266,14 +268,15 @@ impl PreviewState {
     /// What the stage should show, and the frame of it.
     pub fn sprite(&self, clock: &Clock) -> Option<(Arc<GpuSheets>, f32)> {
         if let Some(still) = &self.still {
-            let is_under_playhead = still.first_cell == clock.cell() || self.flipbook.is_none();
+            let is_under_playhead = still.first_cell == clock.sheet_cell() || self.flipbook.is_none();
             let shows_still = if clock.playing { self.holds_playback() } else { is_under_playhead };
             if shows_still {
                 return Some((Arc::clone(&still.sheets), 0.0));
             }
         }
         let shown = self.flipbook.as_ref()?;
-        Some((Arc::clone(&shown.sheets), shown.cell_times.frame_at(clock.time)))
+        let first = shown.cell_times.clips.get(clock.clip).map_or(0.0, |&first| first as f32);
+        Some((Arc::clone(&shown.sheets), first + shown.cell_times.frame_at(clock.time)))
     }
 
     pub fn flipbook(&self) -> Option<&PreviewFlipbook> {

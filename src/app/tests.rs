@@ -102,7 +102,7 @@ fn the_stage_the_material_and_the_engine_never_bake() {
 #[test]
 fn the_playhead_wraps_steps_and_pauses_on_a_cell() {
     let mut clock = Clock::default();
-    clock.follow(&CellTimes { moments: vec![0.0, 0.5, 1.0, 1.5], duration: 2.0, looping: true });
+    clock.follow(&CellTimes { moments: vec![0.0, 0.5, 1.0, 1.5], duration: 2.0, looping: true, clips: vec![0] });
     clock.advance(1.875, 2.0);
     assert_eq!(clock.cell_times.frame_at(clock.time), 3.5);
     clock.toggle();

@@ -172,7 +172,7 @@ impl Timeline {
     }
 }
 
-fn transport(ui: &mut Ui, editor: &mut EditorState, clock: &Clock) {
+fn transport(ui: &mut Ui, editor: &mut EditorState, clock: &mut Clock) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         for (glyph, command) in [
@@ -197,6 +197,15 @@ fn transport(ui: &mut Ui, editor: &mut EditorState, clock: &Clock) {
             write(74.0, Align2::RIGHT_CENTER, clock.cell().to_string(), theme::BRIGHT);
             write(78.0, Align2::LEFT_CENTER, format!("/ {}", count - 1), theme::DIM);
             write(124.0, Align2::LEFT_CENTER, format!("{:.2} s", clock.time), theme::DIM);
+        }
+        let clips = clock.cell_times.clips.len();
+        if clips > 1 {
+            let response = tab(ui, "", &format!("Clip {} / {clips}", clock.clip + 1), false);
+            let help =
+                "Click for the sheet's next seed or view. The stage shows the view that is nearest to its camera.";
+            if response.on_hover_text(help).clicked() {
+                clock.next_clip();
+            }
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             let looping = &mut editor.document.preset.sequence.looping;

@@ -46,6 +46,8 @@ pub struct BakeParameters {
     pub camera: Camera,
     pub window: Window,
     pub pixels: UVec2,
+    /// In metres: the widest pixel of any frame. All frames are refined for it, so that zoom changes no filter midway.
+    pub coarsest_pixel: f32,
     pub quality: Quality,
     pub normals: bool,
     /// The cell is faded until it is no more opaque than this.
@@ -98,7 +100,8 @@ impl Baker {
         let is_valid = window.centre.is_finite() && window.size.is_finite() && window.size.cmpgt(Vec2::ZERO).all();
         ensure!(is_valid, "the cell's window is {} by {} m. Give it a size above 0", window.size.x, window.size.y);
         let pixel = (window.size / pixels.as_vec2()).max_element();
-        let grid = WorkingGrid::for_pixels(frame, parameters.camera.rotation(), pixel, self.max_refined_voxels());
+        let coarsest = pixel.max(parameters.coarsest_pixel);
+        let grid = WorkingGrid::for_pixels(frame, parameters.camera.rotation(), coarsest, self.max_refined_voxels());
         let mut batch = self.gpu.batch();
         let medium =
             self.medium_builder.build(&mut batch, frame, &grid, &parameters.look, parameters.extinction, sun)?;

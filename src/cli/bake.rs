@@ -10,7 +10,7 @@ use super::options::{BakeOptions, OutputOptions, SourceOptions};
 use super::session::Session;
 use super::{WrongUsage, print, print_export, tell, tell_backups};
 use crate::export::{self, Destination};
-use crate::pipeline::{Input, Pipeline, input};
+use crate::pipeline::{Input, Pipeline, input, preflight};
 use crate::preset::Preset;
 
 #[derive(Args)]
@@ -93,6 +93,7 @@ impl Bake {
         };
         let job = |(stem, preset): (String, Preset)| {
             let destination = Destination::new(&self.target.output, &stem)?.protecting(&self.inputs);
+            preflight::check_grid(&preset)?;
             export::preflight(&preset, &destination)?;
             Ok(BakeJob { stem, preset, destination })
         };

@@ -109,9 +109,13 @@ fn print(line: impl std::fmt::Display) -> Result<()> {
 /// Says what was written, what the engine will not show, and what to do next.
 fn print_export(stem: &str, folder: &Path, flipbook: &Flipbook, exported: &Exported) -> Result<()> {
     tell_backups(&exported.kept);
-    let (count, folder, size, used) = (exported.files.len(), folder.display(), flipbook.size(), 100.0 * flipbook.used);
-    let summary =
+    let (count, folder, size, used) = (exported.files.len(), folder.display(), flipbook.size(), 100.0 * exported.used);
+    let mut summary =
         format!("{stem}: wrote {count} files into {folder}. Smoke covers {used:.0}% of {}x{} px", size.x, size.y);
+    let (corners, saved) = (exported.cutout.corners().len(), 100.0 * (1.0 - exported.cutout.area()));
+    if saved >= 1.0 {
+        summary += &format!(", and a cut-out of {corners} corners saves {saved:.0}% of the overdraw");
+    }
     let Guidance { next_step, limits } = &exported.guidance;
     let notes: String = limits.iter().map(|limit| format!("Note: {limit}\n")).collect();
     print(format_args!("{summary}\n{}{notes}Next: {next_step}", UnitySetting::table(&exported.settings)))

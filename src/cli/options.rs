@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use clap::builder::PossibleValue;
+use clap::builder::{BoolishValueParser, PossibleValue};
 use clap::{Args, ValueEnum};
 use glam::{UVec2, Vec2};
 
@@ -34,10 +34,10 @@ pub struct SourceOptions {
     /// Density voxels along the longest side
     #[arg(long, value_name = "N")]
     resolution: Option<u32>,
-    /// The random seed, or a range such as 1..8, which adds each seed to the name
+    /// The random seed, or a range such as 1..8, which adds each seed to the name unless they share an atlas
     #[arg(long, value_name = "N", value_parser = seeds)]
     seed: Option<RangeInclusive<u32>>,
-    /// Columns x rows. The effect's duration stays the same
+    /// Columns x rows, of the whole sheet. The effect's duration stays the same
     #[arg(long, value_name = "8x8", value_parser = pair)]
     grid: Option<UVec2>,
     /// Any preset field, such as look.albedo=0.8 or source.emitters.0.heat=2. May be repeated
@@ -58,6 +58,18 @@ pub struct BakeOptions {
     /// A cell's pixels: 256, or 128x256 for a tall one
     #[arg(long, value_name = "PIXELS", value_parser = pair, help_heading = "Flipbook")]
     cell: Option<UVec2>,
+    /// The sheet's pixels: 1024, or 2048x1024. The cells follow from it and the grid
+    #[arg(long, value_name = "PIXELS", value_parser = pair, conflicts_with = "cell", help_heading = "Flipbook")]
+    sheet: Option<UVec2>,
+    /// Put a range of seeds into one sheet, as clips of which each particle picks one
+    #[arg(long, requires = "seed", help_heading = "Flipbook")]
+    atlas: bool,
+    /// Put this many camera yaws, evenly round the effect, into one sheet. The nearest is shown
+    #[arg(long, value_name = "N", help_heading = "Flipbook")]
+    views: Option<u32>,
+    /// Fit each frame to its cell: on or off. By default, on where only sixway's shaders will play the sheets
+    #[arg(long, value_name = "SWITCH", value_parser = BoolishValueParser::new(), conflicts_with = "view", help_heading = "Flipbook")]
+    zoom: Option<bool>,
     /// Light sampling: draft or final
     #[arg(long, value_parser = choice::<Quality>, help_heading = "Flipbook")]
     quality: Option<Quality>,
@@ -107,6 +119,9 @@ pub struct FileOptions {
     /// The most corners of the mesh that hugs the smoke: 4 to 8, or off for the whole quad
     #[arg(long, value_name = "CORNERS", value_parser = corners)]
     cutout: Option<Corners>,
+    /// Work the material's remaps into the sheets, for shaders that have none
+    #[arg(long)]
+    bake_remaps: bool,
     /// Further sheets, with commas between
     #[arg(long, value_name = "SHEETS", value_delimiter = ',', ignore_case = true)]
     extra: Vec<Extra>,
@@ -141,13 +156,30 @@ impl BakeOptions {
         look.albedo = self.albedo.unwrap_or(look.albedo);
         look.anisotropy = self.anisotropy.unwrap_or(look.anisotropy);
         flipbook.cell = self.cell.or(flipbook.cell);
+        flipbook.sheet = self.sheet.or(flipbook.sheet.filter(|_| self.cell.is_none()));
+        flipbook.views = self.views.unwrap_or(flipbook.views);
+        match (&mut flipbook.framing, self.zoom) {
+            (Framing::Auto(auto), zoom) => auto.zoom = zoom.or(auto.zoom),
+            (Framing::Manual(_), Some(true)) => bail!(WrongUsage(anyhow!("--zoom needs automatic framing"))),
+            (Framing::Manual(_), _) => {}
+        }
+        let atlas = self.source.seed.as_ref().filter(|_| self.atlas);
+        if let Some(seeds) = atlas {
+            ensure!(!matches!(source, Source::Vdb(_)), WrongUsage(anyhow!("VDB files have no seeds for --atlas")));
+            flipbook.atlas = seeds.end() - seeds.start() + 1;
+        }
         flipbook.quality = self.quality.unwrap_or(flipbook.quality);
         flipbook.motion |= self.motion;
         if let Some([x, y, width]) = self.view {
             flipbook.framing = Framing::Manual(ManualFraming { centre: Vec2::new(x, y), width, fade: false });
         }
         self.files.apply(export);
-        self.source.variants(stem, preset)
+        let mut variants = self.source.variants(stem, preset)?;
+        if atlas.is_some() {
+            variants.truncate(1);
+            stem.clone_into(&mut variants[0].0);
+        }
+        Ok(variants)
     }
 }
 
@@ -160,6 +192,7 @@ impl FileOptions {
         export.cutout = self.cutout.unwrap_or(export.cutout);
         export.transfer = self.transfer.unwrap_or(export.transfer);
         export.layout = self.layout.as_ref().unwrap_or(&export.layout).clone();
+        export.bake_remaps |= self.bake_remaps;
         export.frames |= self.numbered;
         for &extra in &self.extra {
             export.extras.set_wanted(extra, true);

@@ -89,7 +89,9 @@ impl Session {
         self.prepare(preset);
         let mut baked = self.watch(name, |pipeline, watcher| pipeline.run(preset, watcher))?;
         baked.report.seconds.startup = std::mem::take(&mut self.startup);
-        if gpu.is_software() && (preset.resolution.is_none() || preset.flipbook.cell.is_none()) {
+        if gpu.is_software()
+            && (preset.resolution.is_none() || preset.flipbook.cell.or(preset.flipbook.sheet).is_none())
+        {
             let (resolution, cell) = (baked.resolved.resolution.unwrap_or_default(), baked.flipbook.cell_size());
             tell(format_args!(
                 "{name}: there is no GPU, so {} ran at resolution {resolution} with cells of {}x{} px, a size that takes up to \

@@ -8,6 +8,7 @@ mod guidance;
 mod library;
 pub mod manifest;
 mod png;
+mod remaps;
 mod resolved;
 mod role;
 mod sheets;
@@ -36,10 +37,11 @@ use self::sheets::OutputImage;
 use crate::cancel::Cancel;
 pub use crate::files::Destination;
 use crate::files::{Backup, FileSet, Fingerprint, Replaced, SetMember, StagedFile, Values, name_of, real_path};
-use crate::flipbook::Flipbook;
+use crate::flipbook::{Cutout, Flipbook};
 use crate::gpu::OpenGpu;
 use crate::preset::Preset;
 use crate::preset::export::{ChannelLayout, Engine, Export, Format};
+use crate::preset::flipbook::FlipbookSettings;
 use crate::warning::Warning;
 
 const MANIFEST_SUFFIX: &str = ".json";
@@ -68,6 +70,9 @@ pub struct Exported {
     /// Every file of the set, the manifest last.
     pub files: Vec<PathBuf>,
     pub manifest: PathBuf,
+    /// The share of the sheet in which something is seen.
+    pub used: f32,
+    pub cutout: Cutout,
     /// Files of the earlier export that may hold edits.
     pub kept: Vec<Backup>,
     pub guidance: Guidance,
@@ -90,6 +95,8 @@ struct TextFile {
 struct ExportJob<'a> {
     flipbook: &'a Flipbook,
     preset: &'a Preset,
+    /// What bakes the sheets again. Unlike `preset`, it keeps the remaps that are baked into them.
+    resolved: &'a Preset,
     destination: &'a Destination,
     outputs: Vec<OutputImage>,
     /// What is there already.
@@ -102,7 +109,8 @@ pub fn preflight(preset: &Preset, destination: &Destination) -> Result<()> {
     if preset.export.engine == Engine::Godot {
         godot::check_name(destination)?;
     }
-    if let (Some(grid), Some(cell)) = (preset.flipbook.grid, preset.flipbook.cell) {
+    let FlipbookSettings { grid, sheet, cell, .. } = preset.flipbook;
+    if let Some((grid, cell)) = grid.and_then(|grid| Some((grid, sheet.map(|sheet| sheet / grid).or(cell)?))) {
         sheets::file_size(&preset.export, grid, cell)?;
     }
     resolved::file(preset, destination)?;
@@ -162,6 +170,8 @@ pub fn write(
     let export = &preset.export;
     let converted = (flipbook.alpha != export.alpha).then(|| flipbook.with_alpha(export.alpha)).transpose()?;
     let flipbook = converted.map_or(Cow::Borrowed(flipbook), Cow::Owned);
+    let remapped = remaps::baked(&flipbook, preset, gpu)?;
+    let (flipbook, shaded) = remapped.as_ref().map_or((&*flipbook, preset), |(flipbook, shaded)| (flipbook, shaded));
     let manifest_path = real_path(&destination.path(&destination.name(MANIFEST_SUFFIX)))?;
     let (own_manifest, sources): (Vec<_>, Vec<_>) =
         flipbook.sources.iter().partition(|source| real_path(source).is_ok_and(|source| source == manifest_path));
@@ -169,7 +179,7 @@ pub fn write(
     let is_in_place = !own_manifest.is_empty();
     let own_preset = is_in_place.then(|| destination.path(&destination.name(resolved::SUFFIX)));
     let destination = destination.clone().protecting(&sources).protecting(own_preset).protecting(preset.files());
-    let job = ExportJob::new(&flipbook, preset, &destination)?;
+    let job = ExportJob { resolved: preset, ..ExportJob::new(flipbook, shaded, &destination)? };
     destination.create()?;
     let mut texts = job.texts()?;
     let mut images: Vec<String> = job.outputs.iter().flat_map(OutputImage::names).collect();
@@ -195,6 +205,8 @@ pub fn write(
         files,
         kept,
         manifest: destination.path(&job.manifest_name()),
+        used: flipbook.used,
+        cutout: flipbook.cutout.clone(),
         guidance: Guidance::of(&job),
         settings: if export.engine == Engine::Unity { unity::settings(&job) } else { Vec::new() },
         warnings: flipbook.warnings.iter().filter(holds).cloned().collect(),
@@ -224,6 +236,7 @@ impl<'a> ExportJob<'a> {
         Ok(Self {
             flipbook,
             preset,
+            resolved: preset,
             destination,
             outputs,
             set: FileSet::open(destination, EarlierExport::at(destination)),
@@ -271,7 +284,7 @@ impl<'a> ExportJob<'a> {
             Engine::None => Vec::new(),
         };
         if self.preset_name().is_some() {
-            texts.extend(resolved::file(self.preset, self.destination)?);
+            texts.extend(resolved::file(self.resolved, self.destination)?);
         }
         texts.push(TextFile::new(self.manifest_name(), serde_json::to_string_pretty(&Manifest::of(self))? + "\n"));
         Ok(texts)

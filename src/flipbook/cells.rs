@@ -46,7 +46,7 @@ impl Cells {
     /// How the cells play, once `checked_size` has passed them.
     pub(super) fn playback(&self) -> Clips {
         Clips::new(self.clips.iter().map(|clip| {
-            let card = |cell: &Cell| Card { size: cell.window.size, offset: cell.window.centre - clip.pivot };
+            let card = |cell: &Cell| Card::of(cell.window, clip.pivot);
             (clip.timing.clone(), clip.cells.iter().map(card).collect())
         }))
     }

@@ -5,6 +5,7 @@ use std::ops::{Deref, Range};
 use glam::Vec2;
 
 use super::Timing;
+use crate::cell::Window;
 
 /// The quad that shows a whole cell, in metres.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -43,6 +44,11 @@ pub struct FrameBlend {
 }
 
 impl Card {
+    /// `pivot` is in the camera's plane, as the window is.
+    pub fn of(window: Window, pivot: Vec2) -> Self {
+        Self { size: window.size, offset: window.centre - pivot }
+    }
+
     /// The smallest rectangle that holds them all.
     pub fn enclosing(cards: impl IntoIterator<Item = Self>) -> Self {
         let (mut low, mut high) = (Vec2::MAX, Vec2::MIN);
@@ -130,11 +136,6 @@ impl Clips {
         self
     }
 
-    /// Of one take's views. Empty if there is only one.
-    pub fn yaws(&self) -> Vec<f32> {
-        self[..self.views()].iter().filter_map(|clip| clip.yaw).collect()
-    }
-
     /// The clips of one take.
     pub fn views(&self) -> usize {
         1 + self[1..].iter().take_while(|clip| clip.yaw != self[0].yaw).count()
@@ -149,6 +150,17 @@ impl Clips {
         let views = self.views();
         let steps = (yaw - self[0].yaw.unwrap_or(0.0)) * views as f32 / 360.0;
         &self[take % self.takes() * views + (steps.round() as i64).rem_euclid(views as i64) as usize]
+    }
+
+    /// The same frame of the same take, in the view that is nearest to a camera at `yaw` degrees.
+    pub fn seen_from(&self, frame: f32, yaw: f32) -> FrameBlend {
+        let index = self.index_at(frame);
+        self.pick(index / self.views(), yaw).blend_at(frame - self[index].first as f32)
+    }
+
+    /// The first view of each take, to play where the camera picks the view. They keep their cells.
+    pub fn first_views(&self) -> Self {
+        Self(self.iter().step_by(self.views()).cloned().collect())
     }
 
     /// The clip that is played where only one can be.
@@ -191,7 +203,7 @@ impl Clips {
     /// As `frame_at`, but a one-shot that is over stays on its last frame.
     pub fn held_frame_at(&self, seconds: f32) -> f32 {
         let is_over = !self.first().timing.looping && seconds >= self.duration();
-        if is_over { (self.frames() - 1) as f32 } else { self.frame_at(seconds) }
+        if is_over { (self[self.len() - 1].cells().end - 1) as f32 } else { self.frame_at(seconds) }
     }
 
     /// The inverse of `frame_at`: when a frame is first shown.

@@ -36,6 +36,9 @@ pub fn preset(manifest: &Manifest, path: &Path) -> Result<(Preset, Option<String
     let export = export.unwrap_or_else(|| Export { engine: engine_beside(manifest, path), ..Export::default() });
     preset.export = as_written(export, manifest, path)?;
     preset.material = material.unwrap_or_default();
+    if preset.export.bake_remaps {
+        preset.material = preset.material.without_remaps();
+    }
     preset.flipbook.motion = files_of(manifest, path, Role::Motion).is_some();
     preset.validate()?;
     let note = is_guessed.then(|| {

@@ -2,7 +2,7 @@
 
 use super::source;
 use crate::preset::export::{Alpha, Extras};
-use crate::preset::flipbook::FlipbookSettings;
+use crate::preset::flipbook::{FlipbookSettings, Framing};
 use crate::preset::look::Look;
 use crate::preset::sequence::Sequence;
 use crate::preset::{Preset, Source};
@@ -16,6 +16,7 @@ pub struct BakeInputs {
     pub(super) resolution: Option<u32>,
     pub(super) sequence: Sequence,
     pub(super) look: Look,
+    /// With its zoom settled, and an atlas only of a source that takes seeds.
     pub(super) flipbook: FlipbookSettings,
     pub(super) alpha: Alpha,
     pub(super) cutout: Option<u32>,
@@ -24,13 +25,19 @@ pub struct BakeInputs {
 
 impl BakeInputs {
     pub fn of(preset: &Preset) -> Self {
+        let is_generated = source::settings(&preset.source).is_generated();
+        let mut flipbook = preset.flipbook.clone();
+        flipbook.atlas = if is_generated { flipbook.atlas } else { 1 };
+        if let Framing::Auto(auto) = &mut flipbook.framing {
+            auto.zoom.get_or_insert(preset.export.is_for_own_shaders());
+        }
         Self {
             source: preset.source.clone(),
-            seed: if source::settings(&preset.source).is_generated() { preset.seed } else { 0 },
+            seed: if is_generated { preset.seed } else { 0 },
             resolution: preset.resolution,
             sequence: preset.sequence.clone(),
             look: preset.look.clone(),
-            flipbook: preset.flipbook.clone(),
+            flipbook,
             alpha: preset.export.alpha,
             cutout: preset.export.cutout,
             extras: preset.export.extras.clone(),

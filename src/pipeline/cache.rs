@@ -7,13 +7,13 @@ use super::cell_queue::CellQueue;
 use super::memo::Memo;
 use super::source::{self, FrameSource};
 use super::volumes::FrameStore;
-use super::{BakeInputs, FileStamps, sizes};
+use super::{BakeInputs, FileStamps, Watcher, sizes};
 use crate::bake::{BakeParameters, ThicknessStatistics, exposure};
 use crate::cell::{Cell, Window};
 use crate::flipbook::{Cells, Motion};
 use crate::gpu::Gpu;
 use crate::preset::Source;
-use crate::preset::flipbook::Camera;
+use crate::preset::flipbook::{Camera, FlipbookSettings};
 use crate::preset::look::Density;
 use crate::sequence::{CellBlend, FAINTEST_FRAMED, Layout, Plan};
 use crate::sim::RunSettings;
@@ -21,11 +21,14 @@ use crate::sim::RunSettings;
 #[derive(PartialEq)]
 pub struct SourceKey {
     source: Source,
+    /// Of the first take. Each of the others has the next seed.
     pub run: RunSettings,
+    takes: u32,
 }
 
 pub struct OpenSource {
-    pub source: Box<dyn FrameSource>,
+    /// One for each take.
+    pub sources: Vec<Box<dyn FrameSource>>,
     /// Taken just before it was opened.
     pub files: FileStamps,
     /// Under the plan's moments.
@@ -33,7 +36,8 @@ pub struct OpenSource {
 }
 
 pub struct CachedFrames {
-    pub store: FrameStore,
+    /// One for each take.
+    pub stores: Vec<FrameStore>,
     pub thickness: Memo<ThicknessKey, CachedThickness>,
 }
 
@@ -41,7 +45,7 @@ pub struct CachedFrames {
 pub struct ThicknessKey {
     blends: Vec<CellBlend>,
     density: Density,
-    camera: Camera,
+    cameras: Vec<Camera>,
 }
 
 pub struct CachedThickness {
@@ -75,20 +79,36 @@ impl SourceKey {
             embers: inputs.look.fire.embers > 0.0 || inputs.look.fire.blackening > 0.0,
             age: !inputs.sequence.looping || inputs.look.density.age_fade.is_some(),
         };
-        Self { source: inputs.source.clone(), run: source::settings(&inputs.source).reduce(run) }
+        let run = source::settings(&inputs.source).reduce(run);
+        Self { source: inputs.source.clone(), run, takes: inputs.flipbook.atlas }
     }
 }
 
 impl OpenSource {
+    pub fn new(gpu: &Gpu, inputs: &BakeInputs, run: RunSettings, watcher: &mut Watcher) -> Result<Self> {
+        let files = FileStamps::of_source(&inputs.source);
+        let open = |take: u32| {
+            let run = RunSettings { seed: run.seed.wrapping_add(take), ..run };
+            let mut source = source::settings(&inputs.source).open(gpu, run, watcher)?;
+            // The takes run in turn, and the first is opened last, so only one holds its working memory at a time.
+            if take > 0 {
+                source.release();
+            }
+            Ok(source)
+        };
+        let mut sources = (0..inputs.flipbook.atlas).rev().map(open).collect::<Result<Vec<_>>>()?;
+        sources.reverse();
+        Ok(Self { sources, files, frames: Memo::default() })
+    }
+
     pub fn plan(&self, inputs: &BakeInputs) -> Plan {
-        Plan::new(&inputs.sequence, inputs.flipbook.grid, self.source.timing())
+        Plan::of_sheet(&inputs.sequence, &inputs.flipbook, self.sources[0].timing())
     }
 }
 
 impl ThicknessKey {
     pub fn new(inputs: &BakeInputs, plan: &Plan) -> Self {
-        let (density, camera) = (inputs.look.density.clone(), inputs.flipbook.camera.clone());
-        Self { blends: plan.blends.clone(), density, camera }
+        Self { blends: plan.blends.clone(), density: inputs.look.density.clone(), cameras: inputs.flipbook.cameras() }
     }
 }
 
@@ -98,18 +118,25 @@ impl CellsKey {
         let extinction = exposure(&inputs.look, statistics);
         let seen: Vec<Option<Window>> =
             statistics.iter().map(|cell| cell.bounds(extinction, FAINTEST_FRAMED)).collect();
-        let layout = Layout::new(&inputs.flipbook, &seen, sizes::cell_side(gpu, plan.blends.len()))?;
-        let of_cell = |(&window, cell_blend): (&Window, &CellBlend)| BakeParameters {
+        let cell = sizes::stated_cell(&inputs.flipbook, plan.grid)?;
+        let settings = FlipbookSettings { cell, ..inputs.flipbook.clone() };
+        let clips: Vec<&[Option<Window>]> = seen.chunks(plan.blends.len()).collect();
+        let layout = Layout::new(&settings, &clips, inputs.sequence.looping, sizes::cell_side(gpu, plan.cells()))?;
+        let pixels = layout.windows.iter().map(|window| (window.size / layout.cell.as_vec2()).max_element());
+        let coarsest_pixel = pixels.fold(0.0, f32::max);
+        let (cameras, frames) = (settings.cameras(), plan.blends.len());
+        let of_cell = |cell: usize| BakeParameters {
             look: inputs.look.clone(),
             extinction,
-            camera: inputs.flipbook.camera.clone(),
-            window,
+            camera: cameras[cell / frames % cameras.len()].clone(),
+            window: layout.windows[cell % frames],
             pixels: layout.cell,
+            coarsest_pixel,
             quality: inputs.flipbook.quality,
             normals: inputs.extras.normal,
-            most_opacity: cell_blend.most_opacity,
+            most_opacity: plan.blends[cell % frames].most_opacity,
         };
-        let parameters = layout.windows.iter().zip(&plan.blends).map(of_cell).collect();
+        let parameters = (0..plan.cells()).map(of_cell).collect();
         Ok(Self { grid: plan.grid, layout, parameters })
     }
 }

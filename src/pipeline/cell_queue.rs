@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use anyhow::Result;
 
-use super::volumes::Volumes;
+use super::takes::Takes;
 use crate::bake::Pending;
 use crate::cancel::Cancel;
 use crate::volume::Frame;
@@ -39,7 +39,7 @@ impl<T: 'static> CellQueue<T> {
     /// or None if all were finished already.
     pub fn finish_next(
         &mut self,
-        volumes: &mut Volumes,
+        volumes: &mut Takes,
         cancel: &Cancel,
         mut start: impl FnMut(usize, &Frame) -> Result<Pending<T>>,
     ) -> Result<Option<usize>> {

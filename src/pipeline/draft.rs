@@ -2,7 +2,7 @@
 
 use glam::UVec2;
 
-use super::{sizes, source};
+use super::{BakeInputs, preflight, sizes, source};
 use crate::gpu::Gpu;
 use crate::preset::Preset;
 use crate::preset::export::Extras;
@@ -18,13 +18,15 @@ pub fn of(gpu: &Gpu, preset: &Preset) -> Preset {
     if let Some(quicker) = source::settings(&preset.source).draft() {
         draft.source = quicker;
     }
-    let cell = preset.flipbook.cell.unwrap_or(UVec2::splat(pixels));
+    let cell = preflight::stated_cell(preset).unwrap_or(UVec2::splat(pixels));
     let shrunk = cell * pixels.min(cell.max_element()) / cell.max_element();
     let flipbook = &mut draft.flipbook;
-    (flipbook.cell, flipbook.margin) = (Some(shrunk.max(UVec2::splat(8))), None);
+    (flipbook.sheet, flipbook.cell, flipbook.margin) = (None, Some(shrunk.max(UVec2::splat(8))), None);
     (flipbook.quality, flipbook.motion) = (Quality::Draft, false);
     // Of the extra sheets, only this one shows on the stage.
     draft.export.extras = Extras { emission: preset.export.extras.emission, ..Extras::default() };
+    // The other extras bear on automatic zoom.
+    draft.flipbook.framing = BakeInputs::of(preset).flipbook.framing;
     draft
 }
 

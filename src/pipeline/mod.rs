@@ -4,9 +4,9 @@
 //!
 //! | Phase   | Makes                               | Its key                                         |
 //! |---------|-------------------------------------|-------------------------------------------------|
-//! | open    | a `FrameSource`                     | the source, seed, resolution and file stamps    |
+//! | open    | a `FrameSource` for each seed       | the source, seeds, resolution and file stamps   |
 //! | gather  | a frame for each moment of the plan | the moments                                     |
-//! | measure | each cell's thickness statistics    | how cells blend frames, the density, the camera |
+//! | measure | each cell's thickness statistics    | how cells blend frames, the density, the views  |
 //! | bake    | the lit cells                       | the framing, and each cell's bake parameters    |
 //! | motion  | optical flow between the cells      | whether they loop                               |
 //! | pack    | the sheets                          | not cached                                      |
@@ -33,6 +33,7 @@ mod run;
 pub mod sizes;
 pub mod source;
 mod stamps;
+mod takes;
 mod volumes;
 
 use std::sync::Arc;
@@ -47,8 +48,9 @@ pub use deliver::{BakeReport, Seconds};
 pub use input::{Input, input};
 use memo::Memo;
 pub use progress::{BakeStep, Phase, Progress, StepOutput, Watcher};
-pub use run::BakeRun;
+pub use run::{BakeRun, Still};
 pub use stamps::FileStamps;
+use takes::Takes;
 use volumes::{FrameStore, Volumes};
 
 use crate::bake::{BakeParameters, Baker, Extinction};
@@ -82,7 +84,7 @@ pub struct Baked {
     pub flipbook: Arc<Flipbook>,
     /// The preset with the sizes that the adapter chose written in, so that it bakes the same sheets again.
     pub resolved: Preset,
-    /// What each cell shows of the source.
+    /// What each frame of a clip shows of the source.
     pub plan: Plan,
     /// The look's own, or what automatic exposure chose.
     pub extinction: Extinction,
@@ -159,9 +161,8 @@ impl Pipeline {
         let inputs = BakeInputs::of(preset);
         let Some(open) = self.source.get(&SourceKey::new(&self.gpu, &inputs)) else { return Cached::Nothing };
         let plan = open.plan(&inputs);
-        let Some(frames) = open.frames.get(&plan.moments).filter(|frames| frames.store.is_complete(&plan)) else {
-            return Cached::Nothing;
-        };
+        let is_complete = |frames: &&CachedFrames| frames.stores.iter().all(|store| store.is_complete(&plan));
+        let Some(frames) = open.frames.get(&plan.moments).filter(is_complete) else { return Cached::Nothing };
         let thickness = frames.thickness.get(&ThicknessKey::new(&inputs, &plan));
         let cells = thickness.filter(|thickness| thickness.queue.is_complete()).and_then(|thickness| {
             let key = CellsKey::new(&self.gpu, &inputs, &plan, thickness.queue.results()).ok()?;
@@ -186,26 +187,28 @@ impl Pipeline {
             // The solver needs the memory that the last bake worked in.
             self.baker = Baker::new(gpu);
             log::debug!("opening the source at resolution {resolution}");
-            let files = FileStamps::of_source(&inputs.source);
-            let source = source::settings(&inputs.source).open(gpu, run, watcher)?;
-            Ok(OpenSource { source, files, frames: Memo::default() })
+            OpenSource::new(gpu, &inputs, run, watcher)
         })?;
         let plan = open.plan(&inputs);
-        sizes::check_sheet(gpu, &plan, inputs.flipbook.cell)?;
+        sizes::check_sheet(gpu, &plan, &inputs.flipbook)?;
 
-        let CachedFrames { store, thickness } = open.frames.get_or_make(plan.moments.clone(), || {
-            Ok(CachedFrames { store: FrameStore::new(gpu, self.frame_budget), thickness: Memo::default() })
+        let CachedFrames { stores, thickness } = open.frames.get_or_make(plan.moments.clone(), || {
+            let (Budget { device, spilled }, takes) = (self.frame_budget, open.sources.len() as u64);
+            let store = |_| FrameStore::new(gpu, Budget { device: device / takes, spilled: spilled / takes });
+            Ok(CachedFrames { stores: (0..takes).map(store).collect(), thickness: Memo::default() })
         })?;
         let thickness = thickness.get_or_make(ThicknessKey::new(&inputs, &plan), || {
-            Ok(CachedThickness { queue: CellQueue::new(plan.blends.len(), 0), cells: Memo::default() })
+            Ok(CachedThickness { queue: CellQueue::new(plan.cells(), 0), cells: Memo::default() })
         })?;
+        let takes = open.sources.iter_mut().zip(stores);
+        let takes = takes.map(|(source, frames)| Volumes { source: source.as_mut(), frames, plan: plan.clone() });
         Ok(BakeRun {
             gpu,
             baker: &mut self.baker,
             inputs,
             resolved: Preset { resolution: Some(resolution), ..preset.clone() },
             files: &open.files,
-            volumes: Volumes { source: open.source.as_mut(), frames: store, plan },
+            takes: Takes(takes.collect()),
             thickness,
             cells_key: None,
             first_cell: self.first_cell,

@@ -9,12 +9,12 @@ use glam::UVec2;
 use super::cache::{CachedCells, CachedThickness, CellsKey};
 use super::cell_queue::CellQueue;
 use super::memo::Memo;
-use super::volumes::Volumes;
+use super::takes::Takes;
 use super::{BakeInputs, BakeReport, BakeStep, Baked, FileStamps, Phase, Progress, Seconds, StepOutput, Watcher};
 use crate::bake::{BakeParameters, Baker, Extinction};
 use crate::cancel::Cancel;
 use crate::cell::Cell;
-use crate::flipbook::{BakedClip, Cells, Cutout, Flipbook, Motion, Timing};
+use crate::flipbook::{BakedClip, Card, Cells, Cutout, Flipbook, Motion, Timing};
 use crate::gpu::Gpu;
 use crate::preset::Preset;
 use crate::preset::export::Extras;
@@ -29,7 +29,7 @@ pub struct BakeRun<'a> {
     /// The whole preset with its resolution settled. It is only handed on.
     pub(super) resolved: Preset,
     pub(super) files: &'a FileStamps,
-    pub(super) volumes: Volumes<'a>,
+    pub(super) takes: Takes<'a>,
     pub(super) thickness: &'a mut CachedThickness,
     /// Known once every cell is measured.
     pub(super) cells_key: Option<CellsKey>,
@@ -39,6 +39,13 @@ pub struct BakeRun<'a> {
     pub(super) started: Instant,
     /// When the source was opened, or last gave a frame.
     pub(super) gathered: Instant,
+}
+
+/// One cell of a bake, as a flipbook of its own.
+pub struct Still {
+    pub flipbook: Flipbook,
+    /// The rectangle that holds the cards of all the bake's cells.
+    pub bounds: Card,
 }
 
 impl BakeRun<'_> {
@@ -55,7 +62,7 @@ impl BakeRun<'_> {
         while self.step(cancel)?.is_some() {}
         let timing = self.timing();
         let (key, CachedCells { queue, assembled, motion }) = framed(&self.cells_key, self.thickness)?;
-        let cells = assembled.get_or_insert_with(|| assemble(key, key.grid, queue.take_results(), timing.clone()));
+        let cells = assembled.get_or_insert_with(|| assemble(key, key.grid, queue.take_results(), &timing));
         for clip in &mut cells.clips {
             clip.timing.clone_from(&timing);
         }
@@ -67,11 +74,13 @@ impl BakeRun<'_> {
         cancel.check()?;
         let baked_at = Instant::now();
         let mut flipbook = Flipbook::pack(cells, motion, self.inputs.alpha, &self.inputs.extras)?;
+        let yaws: Vec<f32> = self.inputs.flipbook.cameras().iter().map(|camera| camera.yaw).collect();
+        flipbook.clips = flipbook.clips.with_views(&yaws);
         flipbook.cutout = Cutout::of(&flipbook, self.inputs.cutout);
 
-        let (source, extinction) = (&self.volumes.frames.summary, key.parameters[0].extinction);
+        let extinction = key.parameters[0].extinction;
+        let source = self.takes.summary(extinction.smoke);
         let mut warnings = source.warnings.clone();
-        warnings.extend(self.volumes.wall_warnings(extinction.smoke));
         warnings.extend((flipbook.used == 0.0).then_some(Warning::NothingSeen));
         warnings.extend(flipbook.warnings.iter().cloned());
         let seconds = Seconds {
@@ -80,12 +89,12 @@ impl BakeRun<'_> {
             bake: (baked_at - self.gathered).as_secs_f64(),
             export: baked_at.elapsed().as_secs_f64(),
         };
-        let report = BakeReport::new(self.gpu, source, &warnings, seconds);
+        let report = BakeReport::new(self.gpu, &source, &warnings, seconds);
         self.resolved.flipbook.cell = Some(key.layout.cell);
         Ok(Baked {
             flipbook: Arc::new(flipbook),
             resolved: self.resolved,
-            plan: self.volumes.plan,
+            plan: self.takes.plan().clone(),
             extinction,
             pivot: key.layout.pivot,
             files: self.files.clone(),
@@ -107,18 +116,18 @@ impl BakeRun<'_> {
         while self.step_towards_framing(cancel)?.is_some() {}
         let (key, _) = framed(&self.cells_key, self.thickness)?;
         let index = index.min(key.parameters.len() - 1);
-        Ok((self.volumes.of_cell(index, std::iter::empty(), cancel)?, key.parameters[index].clone()))
+        Ok((self.takes.of_cell(index, std::iter::empty(), cancel)?, key.parameters[index].clone()))
     }
 
-    /// Bakes one cell out of turn, as a flipbook of its own.
-    pub fn still(&mut self, index: usize, cancel: &Cancel) -> Result<Flipbook> {
+    /// Bakes one cell out of turn.
+    pub fn still(&mut self, index: usize, cancel: &Cancel) -> Result<Still> {
         let (volume, parameters) = self.cell(index, cancel)?;
         let cell = self.baker.bake(&volume, &parameters)?.wait()?;
         self.pack_still(cell)
     }
 
-    /// The cell that the last step baked, as a flipbook of its own.
-    pub fn latest_still(&mut self) -> Result<Flipbook> {
+    /// The cell that the last step baked.
+    pub fn latest_still(&mut self) -> Result<Still> {
         let (_, cells) = framed(&self.cells_key, self.thickness)?;
         let cell = cells.queue.results().last().context("no cell has been baked")?.clone();
         self.pack_still(cell)
@@ -129,17 +138,20 @@ impl BakeRun<'_> {
         if self.cells_key.is_some() {
             return Ok(None);
         }
-        if let Some(step) = self.volumes.gather_next(self.warm_up_stride, cancel)? {
+        if let Some(step) = self.takes.gather_next(self.warm_up_stride, cancel)? {
             self.gathered = Instant::now();
             return Ok(Some(step));
         }
         let (inputs, CachedThickness { queue, cells }) = (&self.inputs, &mut *self.thickness);
-        let measure = |_, volume: &Frame| self.baker.measure_thickness(volume, &inputs.look, &inputs.flipbook.camera);
-        if queue.finish_next(&mut self.volumes, cancel, measure)?.is_some() {
+        let (cameras, frames) = (inputs.flipbook.cameras(), self.takes.plan().blends.len());
+        let measure = |cell: usize, volume: &Frame| {
+            self.baker.measure_thickness(volume, &inputs.look, &cameras[cell / frames % cameras.len()])
+        };
+        if queue.finish_next(&mut self.takes, cancel, measure)?.is_some() {
             let progress = Progress { phase: Phase::Framing, share: queue.share_done() };
             return Ok(Some(BakeStep { progress, output: StepOutput::Thickness }));
         }
-        let key = CellsKey::new(self.gpu, inputs, &self.volumes.plan, queue.results())?;
+        let key = CellsKey::new(self.gpu, inputs, self.takes.plan(), queue.results())?;
         let queue = CellQueue::new(key.parameters.len(), self.first_cell);
         cells.get_or_make(key.clone(), || Ok(CachedCells { queue, assembled: None, motion: Memo::default() }))?;
         self.cells_key = Some(key);
@@ -149,13 +161,13 @@ impl BakeRun<'_> {
     fn bake_next(&mut self, cancel: &Cancel) -> Result<Option<BakeStep>> {
         let (key, CachedCells { queue, .. }) = framed(&self.cells_key, self.thickness)?;
         let bake = |index: usize, volume: &Frame| self.baker.bake(volume, &key.parameters[index]);
-        let Some(index) = queue.finish_next(&mut self.volumes, cancel, bake)? else { return Ok(None) };
+        let Some(index) = queue.finish_next(&mut self.takes, cancel, bake)? else { return Ok(None) };
         let progress = Progress { phase: Phase::Baking, share: queue.share_done() };
         Ok(Some(BakeStep { progress, output: StepOutput::Cell(index) }))
     }
 
     fn timing(&self) -> Timing {
-        let (plan, sequence) = (&self.volumes.plan, &self.inputs.sequence);
+        let (plan, sequence) = (self.takes.plan(), &self.inputs.sequence);
         Timing {
             fps: plan.times.len() as f32 / plan.duration * sequence.speed,
             looping: sequence.looping,
@@ -163,11 +175,15 @@ impl BakeRun<'_> {
         }
     }
 
-    fn pack_still(&mut self, cell: Cell) -> Result<Flipbook> {
+    fn pack_still(&mut self, cell: Cell) -> Result<Still> {
         let (key, _) = framed(&self.cells_key, self.thickness)?;
-        let cells = assemble(key, UVec2::ONE, vec![cell], Timing::even(1, 1.0, true));
+        let cells = assemble(key, UVec2::ONE, vec![cell], &Timing::even(1, 1.0, true));
         let extras = Extras { normal: self.inputs.extras.normal, ..Extras::default() };
-        Flipbook::pack(&cells, None, self.inputs.alpha, &extras)
+        let cards = key.layout.windows.iter().map(|window| Card::of(*window, key.layout.pivot));
+        Ok(Still {
+            flipbook: Flipbook::pack(&cells, None, self.inputs.alpha, &extras)?,
+            bounds: Card::enclosing(cards),
+        })
     }
 }
 
@@ -179,6 +195,13 @@ fn framed<'k, 's>(
     key.as_ref().zip(thickness.cells.latest_mut()).context("the cells are not framed yet")
 }
 
-fn assemble(key: &CellsKey, grid: UVec2, cells: Vec<Cell>, timing: Timing) -> Cells {
-    Cells { grid, margin: key.layout.margin, clips: vec![BakedClip { cells, timing, pivot: key.layout.pivot }] }
+/// Deals the cells out to clips of this timing.
+fn assemble(key: &CellsKey, grid: UVec2, cells: Vec<Cell>, timing: &Timing) -> Cells {
+    let (frames, mut cells) = (timing.times.len(), cells.into_iter());
+    let clips = (0..cells.len() / frames).map(|_| BakedClip {
+        cells: cells.by_ref().take(frames).collect(),
+        timing: timing.clone(),
+        pivot: key.layout.pivot,
+    });
+    Cells { grid, margin: key.layout.margin, clips: clips.collect() }
 }

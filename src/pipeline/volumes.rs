@@ -1,4 +1,4 @@
-//! The volume of each cell: the source's frames, cached, and blended by the plan.
+//! The volume of each frame of one take: the source's frames, cached, and blended by the plan.
 
 use anyhow::Result;
 use glam::{UVec3, Vec3};
@@ -108,13 +108,13 @@ impl Volumes<'_> {
     }
 
     /// For each wall that cuts the smoke, a warning that names the first cell in which it does.
-    pub fn wall_warnings(&self, extinction: f32) -> Vec<Warning> {
+    pub fn wall_warnings(&self, extinction: f32, first_cell: usize) -> Vec<Warning> {
         let walls = [["left side", "floor", "back"], ["right side", "ceiling", "front"]];
         let first_cut = |side: usize, axis: usize| {
             let is_cut = |index: usize| self.frames.infos[index].at_walls[side][axis] * extinction > VISIBLE_AT_WALL;
             let frame = self.plan.blends.iter().position(|cell_blend| cell_blend.moments().any(is_cut))?;
             let closed = self.frames.summary.closed_walls[side][axis];
-            Some(Warning::SmokeAtWall { frame, wall: walls[side][axis], closed })
+            Some(Warning::SmokeAtWall { frame: first_cell + frame, wall: walls[side][axis], closed })
         };
         (0..6).filter_map(|wall| first_cut(wall / 3, wall % 3)).collect()
     }

@@ -23,6 +23,8 @@ section! {
         frames: bool = false;
         /// The most corners of a mesh that hugs the smoke. It is drawn in place of the quad, which saves overdraw.
         cutout: Option<u32> = Some(8) => unit("corners").range(4.0, 8.0).initially("8");
+        /// Work the material's lightmap remap and alpha remap into the sheets, for shaders that have neither.
+        bake_remaps: bool = false;
         /// Further sheets.
         extras: Extras = Extras::default();
     }
@@ -208,6 +210,17 @@ impl Extras {
 }
 
 impl Export {
+    /// Whether no shader but sixway's will play the sheets, so that each frame may have a card of its own at no cost.
+    pub fn is_for_own_shaders(&self) -> bool {
+        let has_shader = match self.engine {
+            Engine::Unity => self.unity_target == UnityTarget::Prefab,
+            engine => engine != Engine::None,
+        };
+        let serves_others =
+            self.layout != ChannelLayout::Unity || self.frames || self.bake_remaps || self.extras.lit.is_some();
+        has_shader && !serves_others
+    }
+
     /// The transfer that the light maps really get.
     pub fn light_transfer(&self) -> Transfer {
         if self.format == Format::Exr { Transfer::Linear } else { self.transfer }

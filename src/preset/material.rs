@@ -115,3 +115,10 @@ choice! {
         Curve(RemapCurve),
     }
 }
+
+impl Material {
+    /// For sheets that hold its remaps already.
+    pub fn without_remaps(&self) -> Self {
+        Self { lightmap_remap: None, alpha_remap: None, ..self.clone() }
+    }
+}

@@ -64,7 +64,7 @@ section! {
         flipbook: flipbook::FlipbookSettings = Default::default();
         /// The files that are written.
         export: export::Export = Default::default();
-        /// How the engine shades the sprite. It changes no sheet.
+        /// How the engine shades the sprite. It changes no lightmap, unless its remaps are baked.
         material: material::Material = Default::default();
         /// The scene in which the sprite is previewed.
         stage: stage::Stage = Default::default();

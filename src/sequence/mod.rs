@@ -1,11 +1,13 @@
 //! From a source's frames to the cells' volumes: time, loops, endings and framing.
 
 pub mod blend;
+mod bounds;
 pub mod ending;
 mod framing;
 mod plan;
 #[cfg(test)]
 mod tests;
+mod zoom;
 
-pub use framing::{FAINTEST_FRAMED, Layout};
+pub use framing::{FAINTEST_FRAMED, Layout, margin_of};
 pub use plan::{CellBlend, Plan, SourceTiming, TimeSample};

@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 
+use crate::preset::flipbook::FlipbookSettings;
 use crate::preset::sequence::Sequence;
 
 /// Of a simulation whose duration is automatic, in seconds.
@@ -15,6 +16,10 @@ const FAINTEST_CELL: f32 = 0.05;
 /// The moments among which a one-shot's only cell is chosen.
 const STILL_CANDIDATES: usize = 8;
 const USUAL_GRID: UVec2 = UVec2::splat(8);
+/// An automatic grid grows until each of several clips has this many frames.
+const FEWEST_FRAMES: usize = 16;
+/// Columns or rows.
+const GRID_LIMIT: u32 = 64;
 /// When cells are this many files apart, the nearest file is within an eighth of a step, and sharper than a blend.
 const SNAPPING_STRIDE: f32 = 4.0;
 
@@ -49,19 +54,27 @@ pub struct CellBlend {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
+    /// Of the whole sheet.
     pub grid: UVec2,
+    /// The clips that share the sheet. The fields below describe each of them.
+    pub clips: usize,
     /// Of the source, in seconds.
     pub duration: f32,
     /// The frames that the source must give, rising: seconds, or the numbers of files.
     pub moments: Vec<f32>,
-    /// One for each cell in use.
+    /// One for each frame.
     pub blends: Vec<CellBlend>,
     /// When each cell is shown, in seconds of the source from the first.
     pub times: Vec<f32>,
 }
 
 impl Plan {
+    /// For a sheet of one clip.
     pub fn new(settings: &Sequence, grid: Option<UVec2>, timing: SourceTiming) -> Self {
+        Self::of_sheet(settings, &FlipbookSettings { grid, ..FlipbookSettings::default() }, timing)
+    }
+
+    pub fn of_sheet(settings: &Sequence, flipbook: &FlipbookSettings, timing: SourceTiming) -> Self {
         let looping = settings.looping;
         let overlap = if looping { settings.overlap } else { 0.0 };
         let (duration, rate, natural_count) = match timing {
@@ -72,8 +85,13 @@ impl Plan {
                 (duration, rate, ((duration * rate).round() as usize).max(1))
             }
         };
-        let (grid, count) =
-            grid.map_or_else(|| grid_for(natural_count, looping), |grid| (grid, grid.element_product() as usize));
+        let seeds = if timing == SourceTiming::Continuous { flipbook.atlas } else { 1 };
+        let clips = (seeds * flipbook.views).max(1) as usize;
+        let (grid, count) = match flipbook.grid {
+            Some(grid) => (grid, (grid.element_product() as usize / clips).max(1)),
+            None if clips == 1 && flipbook.sheet.is_none() => grid_for(natural_count, looping),
+            None => power_of_two_grid_for(natural_count, clips, looping),
+        };
         let cells = (0..count).map(|index| index as f32);
         let along = |share: f32| settings.time_curve.at(share) * duration;
         let times: Vec<f32> = match timing {
@@ -132,7 +150,12 @@ impl Plan {
                 shown.push(shown[shown.len() - 1] + if gap > 0.0 { gap } else { duration / count as f32 });
             }
         }
-        Self { grid, duration, moments, blends, times: shown }
+        Self { grid, clips, duration, moments, blends, times: shown }
+    }
+
+    /// Those in use, of all clips.
+    pub fn cells(&self) -> usize {
+        self.clips * self.blends.len()
     }
 
     /// From one moment to its neighbours, in the moments' own unit.
@@ -169,4 +192,13 @@ fn grid_for(wanted: usize, looping: bool) -> (UVec2, usize) {
         grids.filter(|grid| grid.element_product() >= wanted).min_by_key(|grid| (grid.element_product(), grid.x));
     let grid = grid.unwrap_or(USUAL_GRID);
     (grid, if looping { grid.element_product() } else { wanted } as usize)
+}
+
+/// A grid that divides the usual sizes of sheets, and the frames of each clip in it.
+fn power_of_two_grid_for(wanted: usize, clips: usize, looping: bool) -> (UVec2, usize) {
+    let frames = wanted.min((USUAL_GRID.element_product() as usize / clips).max(FEWEST_FRAMES));
+    let doublings = (frames * clips).next_power_of_two().ilog2();
+    let grid = UVec2::new(1 << doublings.div_ceil(2), 1 << (doublings / 2)).min(UVec2::splat(GRID_LIMIT));
+    let room = grid.element_product() as usize / clips;
+    (grid, if looping { room } else { room.min(wanted) })
 }

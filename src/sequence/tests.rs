@@ -57,6 +57,19 @@ fn playback_goes_forward_whatever_the_time_curve() {
     }
 }
 
+#[test]
+fn clips_share_the_grid_and_an_automatic_one_leaves_each_16_frames() {
+    let layout = |grid: Option<(u32, u32)>, atlas: u32, views: u32, timing: SourceTiming| {
+        let settings = FlipbookSettings { grid: grid.map(UVec2::from), atlas, views, ..FlipbookSettings::default() };
+        let plan = Plan::of_sheet(&Sequence::default(), &settings, timing);
+        (plan.grid.to_array(), plan.clips, plan.blends.len())
+    };
+    assert_eq!(layout(Some((8, 8)), 3, 1, SourceTiming::Continuous), ([8, 8], 3, 21));
+    assert_eq!(layout(None, 4, 1, SourceTiming::Continuous), ([8, 8], 4, 16));
+    assert_eq!(layout(None, 1, 8, SourceTiming::Continuous), ([16, 8], 8, 16));
+    assert_eq!(layout(None, 4, 8, SourceTiming::Files { count: 1, rate: 25.0 }), ([4, 2], 8, 1));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
@@ -77,8 +90,8 @@ proptest! {
     #[test]
     fn framing_holds_every_frame_and_fills_the_cell(width in 0.1..9.0_f32, height in 0.1..9.0_f32, zoom: bool, base: bool) {
         let seen: Vec<_> = [0.2, 0.5, 1.0].map(|grown| Some(Window { centre: Vec2::Y * grown, size: Vec2::new(width, height) * grown })).into();
-        let framing = Framing::Auto(AutoFraming { zoom, pivot: if base { Pivot::Base } else { Pivot::Centre } });
-        let layout = Layout::new(&FlipbookSettings { framing, ..FlipbookSettings::default() }, &seen, 128).unwrap();
+        let framing = Framing::Auto(AutoFraming { zoom: Some(zoom), pivot: if base { Pivot::Base } else { Pivot::Centre } });
+        let layout = Layout::new(&FlipbookSettings { framing, ..FlipbookSettings::default() }, &[&seen], false, 128).unwrap();
         let usable = (layout.cell - 2 * layout.margin).as_vec2() / layout.cell.as_vec2();
         let reach = |(seen, window): (&Option<Window>, &Window)| {
             let seen = seen.unwrap();
@@ -87,6 +100,30 @@ proptest! {
         let furthest = seen.iter().zip(&layout.windows).map(reach).fold(Vec2::ZERO, Vec2::max).max_element();
         prop_assert!((0.9..=1.0).contains(&furthest), "{furthest}");
         prop_assert_eq!(zoom, layout.windows[0].size.x < layout.windows[2].size.x);
+    }
+
+    #[test]
+    fn zoom_holds_every_frame_of_every_clip_in_texels_that_change_slowly(
+        rectangles in prop::collection::vec(prop::option::of([0.0..3.0_f32, 0.0..3.0, 0.01..6.0, 0.01..6.0]), 2..40),
+        base: bool,
+        looping: bool,
+    ) {
+        let seen: Vec<Option<Window>> = rectangles.iter()
+            .map(|own| own.map(|[x, y, width, height]| Window { centre: Vec2::new(x, y), size: Vec2::new(width, height) }))
+            .collect();
+        let clips: Vec<&[Option<Window>]> = seen.chunks_exact(seen.len() / 2).collect();
+        let framing = Framing::Auto(AutoFraming { zoom: Some(true), pivot: if base { Pivot::Base } else { Pivot::Centre } });
+        let layout = Layout::new(&FlipbookSettings { framing, ..FlipbookSettings::default() }, &clips, looping, 128).unwrap();
+        let texel = |window: &Window| window.size / layout.cell.as_vec2();
+        for (seen, window) in clips.iter().flat_map(|clip| clip.iter().zip(&layout.windows)) {
+            let usable = texel(window) * (layout.cell - 2 * layout.margin).as_vec2();
+            prop_assert!(seen.is_none_or(|seen| ((seen.centre - window.centre).abs() * 2.0 + seen.size).cmple(usable).all()));
+            prop_assert!(texel(window).max_element() <= 2.001 * texel(window).min_element());
+        }
+        for [early, late] in layout.windows.array_windows() {
+            let step = (late.size / early.size).max(early.size / late.size).max_element();
+            prop_assert!(step <= if looping { 1.0 } else { 1.5 }, "{step}");
+        }
     }
 }
 

@@ -75,10 +75,11 @@ pub fn lay_out(
     moment: Moment,
 ) -> CardLayout {
     let half_diagonal = metadata.placement.extent().length() / 2.0;
+    let eye = camera.eye - effect.position;
     let mut standing: Option<Standing> = None;
     let (mut billboards, centre, radius, squash) = match &effect.kind {
         EffectKind::Card(card) => {
-            let billboard = single(card, metadata, camera, moment.frame);
+            let billboard = single(card, metadata, camera, eye, moment.frame);
             let (mut centre, mut radius) = (billboard.centre, half_diagonal);
             if let Some(foot) = metadata.placement.foot().filter(|_| card.rotation == 0.0) {
                 let aside = foot.point.x * billboard.axes.x_axis;
@@ -90,7 +91,8 @@ pub fn lay_out(
         }
         EffectKind::Particles(particles) => {
             let count = particles.count.min(PARTICLE_LIMIT);
-            let billboards = (0..count).map(|number| particle(particles, number, metadata, camera, moment.seconds));
+            let billboards =
+                (0..count).map(|number| particle(particles, number, metadata, camera, eye, moment.seconds));
             let sizes = (0..=SIZE_SAMPLES).map(|sample| particles.size.at(sample as f32 / SIZE_SAMPLES as f32));
             let reach = particles.travel.length() / 2.0 + particles.radius + particles.scatter;
             let radius = reach + half_diagonal * sizes.fold(1e-3, f32::max);
@@ -129,7 +131,13 @@ pub fn lay_out(
     CardLayout { quads, centre: effect.position + centre, radius, squash, fire, standing }
 }
 
-fn single(card: &SingleCard, metadata: &SheetMetadata, camera: &OrbitCamera, frame: f32) -> Billboard {
+/// In degrees, as a view's yaw is.
+fn yaw_towards(direction: Vec3) -> f32 {
+    direction.x.atan2(direction.z).to_degrees()
+}
+
+/// `eye` is from the effect's origin.
+fn single(card: &SingleCard, metadata: &SheetMetadata, camera: &OrbitCamera, eye: Vec3, frame: f32) -> Billboard {
     let axes = if card.upright { facing(camera.axes.z_axis.with_y(0.0)) } else { camera.axes };
     let centre = match metadata.placement.foot() {
         // It leans back about its foot.
@@ -141,7 +149,7 @@ fn single(card: &SingleCard, metadata: &SheetMetadata, camera: &OrbitCamera, fra
         centre,
         axes: axes * Mat3::from_rotation_z(card.rotation.to_radians()),
         size: 1.0,
-        blend: metadata.clips.blend_at(frame),
+        blend: metadata.clips.seen_from(frame, yaw_towards(eye)),
         fade: 1.0,
     }
 }
@@ -150,29 +158,32 @@ fn birth_height(particles: &Particles, metadata: &SheetMetadata) -> f32 {
     0.5 * metadata.placement.reach_down() * particles.size.at(0.0)
 }
 
-/// A particle is a function of time alone, so the stage can be scrubbed. Particles take the clips in turn.
+/// A particle is a function of time alone, so the stage can be scrubbed. Particles play the takes in turn.
 fn particle(
     particles: &Particles,
     number: u32,
     metadata: &SheetMetadata,
     camera: &OrbitCamera,
+    eye: Vec3,
     seconds: f32,
 ) -> Billboard {
-    let clip = &metadata.clips[number as usize % metadata.clips.len()];
     let lives = seconds / particles.life + (number as f32 + 0.5) / particles.count as f32;
     let age = lives - lives.floor();
     let seed = [particles.seed.into(), number.into(), lives.floor() as i64 as u64];
     let mut random =
         fastrand::Rng::with_seed(seed.iter().fold(0, |mixed, part| fastrand::Rng::with_seed(mixed ^ part).u64(..)));
     let birth = particles.radius * random.f32().sqrt() * Vec2::from_angle(TAU * random.f32());
-    let start = particles.random_start.unwrap_or(f32::from(clip.timing.looping)) * random.f32();
+    let start = random.f32();
     let [turn, spin, x, y, z] = std::array::from_fn(|_| 2.0 * random.f32() - 1.0);
     let drift = particles.travel + particles.scatter * Vec3::new(x, y, z).clamp_length_max(1.0);
+    let centre = Vec3::new(birth.x, birth_height(particles, metadata), birth.y) + age * drift;
+    let clip = metadata.clips.pick(number as usize, yaw_towards(eye - centre));
+    let start = start * particles.random_start.unwrap_or(f32::from(clip.timing.looping));
     let duration = clip.timing.duration();
     let played = if clip.timing.looping { particles.life } else { (1.0 - start) * duration };
     let degrees = turn * particles.rotation + spin * particles.spin * age * particles.life;
     Billboard {
-        centre: Vec3::new(birth.x, birth_height(particles, metadata), birth.y) + age * drift,
+        centre,
         axes: camera.axes * Mat3::from_rotation_z(degrees.to_radians()),
         size: particles.size.at(age),
         blend: clip.blend_at(clip.timing.frame_at(start * duration + age * played)),

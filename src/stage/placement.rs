@@ -56,8 +56,11 @@ struct Silhouette {
 
 impl Placement {
     pub fn of(flipbook: &Flipbook) -> Self {
+        Self::within(flipbook, Card::enclosing(flipbook.clips.cards()))
+    }
+
+    pub fn within(flipbook: &Flipbook, frame: Card) -> Self {
         let cards: Vec<Card> = flipbook.clips.cards().collect();
-        let frame = Card::enclosing(cards.iter().copied());
         let stands = frame.offset.y > BASE_DROP * frame.size.y;
         Self {
             margin: flipbook.margin as f32 / flipbook.cell_size().y.max(1) as f32 * frame.size.y,

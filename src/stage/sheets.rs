@@ -10,7 +10,7 @@ use super::placement::Placement;
 use crate::cancel::Cancel;
 use crate::cell::Half4;
 use crate::flipbook::grid::{cell_corner, cell_position};
-use crate::flipbook::{Card, Clips, Flipbook, FrameBlend, Sheet, Storage, emission_weight};
+use crate::flipbook::{Card, Clips, Cutout, Flipbook, FrameBlend, Sheet, Storage, emission_weight};
 use crate::gpu::{Bind, Gpu, HALF4, Texture};
 use crate::picture::{Picture, luminance};
 use crate::preset::Preset;
@@ -53,6 +53,7 @@ pub struct Moment {
 pub(super) struct SheetMetadata {
     pub grid: UVec2,
     pub clips: Clips,
+    pub cutout: Cutout,
     pub encoding: SheetEncoding,
     pub placement: Placement,
     /// Each frame's fire, as a share of the brightest frame's.
@@ -75,6 +76,12 @@ impl PreparedSheets {
             || rayon::join(|| stored(Sheet::Motion), || stored(Sheet::Extra(Extra::Emission))),
         );
         Ok(Self { metadata: SheetMetadata::of(flipbook), chains: [a?, b?, motion?, emission?] })
+    }
+
+    /// For one cell of a bake: it is placed as it will be among the others, whose cards fill `bounds`.
+    pub fn within(mut self, flipbook: &Flipbook, bounds: Card) -> Self {
+        self.metadata.placement = Placement::within(flipbook, bounds);
+        self
     }
 
     /// For sheets whose bake looked down by these degrees. What lies in front of their foot is then laid on the ground.
@@ -188,6 +195,7 @@ impl SheetMetadata {
         Self {
             grid: flipbook.grid,
             clips: flipbook.clips.clone(),
+            cutout: flipbook.cutout.clone(),
             encoding: SheetEncoding::of(flipbook),
             placement: Placement::of(flipbook),
             fire: fire_of(flipbook),

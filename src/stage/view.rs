@@ -5,6 +5,7 @@ use glam::{UVec2, Vec3, Vec4};
 use super::effect::CardLayout;
 use super::scene::GpuScene;
 use super::{OrbitCamera, sky};
+use crate::flipbook::Cutout;
 use crate::preset::material::{Material, RenderPipeline};
 use crate::preset::stage::{Background, MixedLighting, Stage};
 use crate::{gpu_const, gpu_struct};
@@ -53,6 +54,7 @@ gpu_struct! {
         skirt: f32,
         foot: Vec3,
         stands: u32,
+        cutout: [Vec4; Cutout::MOST_CORNERS],
     }
 }
 
@@ -82,6 +84,11 @@ impl ViewParameters {
         };
         let (sky_turn, sky_intensity) = sky::adjustment(&stage.ambient);
         let pixel = 2.0 * camera.spread / camera.size;
+        let mut cutout = [Vec4::ZERO; Cutout::MOST_CORNERS];
+        for (line, (from, to)) in cutout.iter_mut().zip(sheets.metadata.cutout.edges()) {
+            let inward = -(to - from).perp();
+            *line = inward.extend(-inward.dot(from)).extend(0.0);
+        }
         let card_count = layout.quads.len() as u32;
         Self {
             eye: camera.eye,
@@ -117,6 +124,7 @@ impl ViewParameters {
             skirt: layout.standing.map_or(0.0, |standing| standing.skirt),
             foot: layout.standing.map_or(layout.centre, |standing| standing.foot),
             stands: layout.standing.is_some().into(),
+            cutout,
         }
     }
 }

@@ -18,6 +18,7 @@ mod program;
 mod reference;
 mod reuse;
 mod sequence;
+mod sheets;
 mod vdb;
 mod version_1;
 mod wedge;

@@ -14,6 +14,16 @@ use crate::app::{EditorState, icon, theme};
 use crate::export::{self, Destination, ExportPlan};
 use crate::preset::export::Export;
 
+const FLIPBOOK_FIELDS: [(&str, &str); 7] = [
+    ("flipbook.sheet", "Sheet"),
+    ("flipbook.grid", "Grid"),
+    ("flipbook.cell", "Cell"),
+    ("flipbook.atlas", "Atlas"),
+    ("flipbook.views", "Views"),
+    ("flipbook.framing.zoom", "Zoom to fit"),
+    ("flipbook.motion", "Motion vectors"),
+];
+
 pub struct ExportDialog {
     pub place: PlaceFields,
     /// The plan, under the revision, settings and destination that it was made for.
@@ -101,6 +111,10 @@ impl ExportDialog {
         }
         ui.separator();
         figures_row(ui, "", "In the engine, with mipmaps", ["", &bytes_text(plan.gpu_bytes)], theme::BRIGHT);
+        let (flipbook, percent) = (&shown.flipbook, |share: f32| format!("{:.0}%", 100.0 * share));
+        figures_row(ui, "", "Texels used", ["", &percent(flipbook.used)], theme::TEXT);
+        let corners = format!("{} corners", flipbook.cutout.corners().len());
+        figures_row(ui, "", "Overdraw saved", [&corners, &percent(1.0 - flipbook.cutout.area())], theme::TEXT);
     }
 }
 
@@ -115,9 +129,8 @@ fn settings(ui: &mut Ui, editor: &mut EditorState, form: Form) {
     let preset = &mut editor.document.preset;
     if editor.sheets.is_none() {
         caption(ui, "Flipbook");
-        for (path, name) in
-            [("flipbook.grid", "Grid"), ("flipbook.cell", "Cell"), ("flipbook.motion", "Motion vectors")]
-        {
+        let has_sheet = preset.flipbook.sheet.is_some();
+        for (path, name) in FLIPBOOK_FIELDS.into_iter().filter(|(path, _)| !(has_sheet && *path == "flipbook.cell")) {
             form.field_at(ui, preset, path, name);
         }
         ui.add_space(8.0);

@@ -65,6 +65,8 @@ pub fn control(ui: &mut Ui, rect: Rect, about: ControlInfo, value: &mut dyn Valu
             let toggle = switch(ui, rect, &format!("Set {name}"), &mut on);
             let response = inner.map(|inner| control(ui, rest, about, inner)).unwrap_or_else(|| {
                 let text = match automatic {
+                    Some("true") => "Auto: on".to_owned(),
+                    Some("false") => "Auto: off".to_owned(),
                     Some(ron) => {
                         let figures = ron.trim_matches(['(', ')']).trim_end_matches(".0").replace(", ", " × ");
                         format!("Auto: {figures} {}", info.unit)

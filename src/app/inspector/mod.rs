@@ -26,7 +26,15 @@ const ESSENTIALS: [(&str, &[(&str, &str)]); 5] = [
     ("Effect", &[("source.path", "Files"), ("seed", "Seed"), ("resolution", "Resolution")]),
     ("Timing", &[("sequence.duration", "Duration"), ("sequence.looping", "Loop")]),
     ("Look", &[("look.extinction", "Extinction"), ("material.colour", "Colour"), ("material.emission", "Emission")]),
-    ("Flipbook", &[("flipbook.grid", "Grid"), ("flipbook.cell", "Cell"), ("flipbook.motion", "Motion vectors")]),
+    (
+        "Flipbook",
+        &[
+            ("flipbook.sheet", "Sheet"),
+            ("flipbook.grid", "Grid"),
+            ("flipbook.cell", "Cell"),
+            ("flipbook.motion", "Motion vectors"),
+        ],
+    ),
     ("Description", &[("description", "Description")]),
 ];
 
@@ -158,7 +166,8 @@ fn opened_sheets(ui: &mut Ui, form: &Form, editor: &mut EditorState) {
 }
 
 fn essentials(ui: &mut Ui, form: &Form, preset: &mut Preset, is_generated: bool) {
-    let is_idle = |path: &str| path == "seed" && !is_generated;
+    let has_sheet = preset.flipbook.sheet.is_some();
+    let is_idle = |path: &str| (path == "seed" && !is_generated) || (path == "flipbook.cell" && has_sheet);
     for (heading, fields) in ESSENTIALS {
         caption(ui, heading);
         for (path, name) in fields.iter().filter(|(path, _)| !is_idle(path)) {

@@ -24,9 +24,13 @@ impl CompareView {
     /// Returns whether there is a picture.
     pub fn show(&mut self, ui: &mut Ui, response: &Response, context: &mut ViewContext) -> bool {
         let towards_sun = towards_sun(&mut context.editor.document.preset.stage, context.clock.elapsed);
-        context.preview.request_comparison(CompareRequest { cell: context.clock.cell(), towards_sun });
+        context.preview.request_comparison(CompareRequest { cell: context.clock.sheet_cell(), towards_sun });
         let Some((textures, error)) = context.preview.comparison() else { return false };
-        let (rect, painter, size) = (response.rect, ui.painter_at(response.rect), textures[0].resolution_vec2());
+        // Texels need not be square, so the card gives the picture its shape.
+        let card =
+            context.preview.flipbook().and_then(|shown| shown.flipbook.clips.cards().nth(context.clock.sheet_cell()));
+        let size = card.map_or(textures[0].resolution_vec2(), |card| vec2(card.size.x, card.size.y));
+        let (rect, painter) = (response.rect, ui.painter_at(response.rect));
         let space = Rect::from_min_max(rect.min + vec2(20.0, 74.0), rect.max - vec2(20.0, 20.0));
         let whole = fit(space, size * vec2(if self.side_by_side { 2.0 } else { 1.0 }, 1.0));
         if let Some(pointer) = held_at(response).filter(|_| !self.side_by_side) {

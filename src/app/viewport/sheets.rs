@@ -88,7 +88,7 @@ impl SheetsView {
         self.convert(ui, flipbook);
         let (size, cells) =
             (vec2(sheet.size.x as f32, sheet.size.y as f32), vec2(flipbook.grid.x as f32, flipbook.grid.y as f32));
-        let place = grid::cell_position(flipbook.grid, clock.cell());
+        let place = grid::cell_position(flipbook.grid, clock.sheet_cell());
         let cell =
             Rect::from_min_size((vec2(place.x as f32, place.y as f32) / cells).to_pos2(), Vec2::splat(1.0) / cells);
         let part = if self.one_cell { cell } else { WHOLE_TEXTURE };
@@ -116,7 +116,7 @@ impl SheetsView {
             response.hover_pos().filter(|at| shown.contains(*at)).map(|at| to_screen.inverse().transform_pos(at));
         let texel = pointed.map(|at| UVec2::new((at.x * size.x) as u32, (at.y * size.y) as u32).min(sheet.size - 1));
         if let Some(place) = texel.filter(|_| response.clicked()).map(|texel| texel * flipbook.grid / sheet.size) {
-            clock.go_to_cell((place.y * flipbook.grid.x + place.x) as usize);
+            clock.go_to_sheet_cell((place.y * flipbook.grid.x + place.x) as usize);
         }
         self.layers(ui, response.rect, flipbook);
         float(ui, response.rect, corner::BOTTOM_LEFT, |ui| {

@@ -43,7 +43,7 @@ impl VolumeView {
     pub fn request(&self, size: Vec2, context: &mut ViewContext) -> VolumeRequest {
         let software = context.preview.adapter().is_none_or(|(_, software)| software);
         VolumeRequest {
-            cell: context.clock.cell(),
+            cell: context.clock.sheet_cell(),
             orbit: self.orbit.clone().unwrap_or_else(|| home(context)),
             pixels: pixels_within(size, if software { PIXELS.1 } else { PIXELS.0 }),
             towards_sun: towards_sun(&mut context.editor.document.preset.stage, context.clock.elapsed),

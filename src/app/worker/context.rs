@@ -10,6 +10,7 @@ use super::{BakePass, BakeReply, BakeRequest, PreviewFlipbook, Reply, VolumeRequ
 use crate::cancel::Cancel;
 use crate::flipbook::Flipbook;
 use crate::gpu::Gpu;
+use crate::pipeline::Still;
 
 #[derive(Clone, Copy)]
 pub struct BakeContext<'a> {
@@ -26,12 +27,13 @@ impl BakeContext<'_> {
     }
 
     pub fn upload(self, pass: BakePass, flipbook: Arc<Flipbook>) -> Result<PreviewFlipbook> {
-        PreviewFlipbook::new(self.window_gpu, self.request, pass, flipbook, self.cancel)
+        PreviewFlipbook::new(self.window_gpu, self.request, pass, flipbook, None, self.cancel)
     }
 
-    pub fn show_still(self, cell: usize, flipbook: Arc<Flipbook>) -> Result<()> {
-        let still = PreviewFlipbook { first_cell: cell, ..self.upload(BakePass::Still, flipbook)? };
-        self.reply(BakeReply::Flipbook(still));
+    pub fn show_still(self, cell: usize, Still { flipbook, bounds }: Still) -> Result<()> {
+        let (gpu, flipbook) = (self.window_gpu, Arc::new(flipbook));
+        let still = PreviewFlipbook::new(gpu, self.request, BakePass::Still, flipbook, Some(bounds), self.cancel)?;
+        self.reply(BakeReply::Flipbook(PreviewFlipbook { first_cell: cell, ..still }));
         Ok(())
     }
 

@@ -1,6 +1,5 @@
 //! Takes a pass through its steps. Between them it reports progress, and draws what the scheduler allows.
 
-use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -52,7 +51,7 @@ impl LivePass<'_> {
     fn draw(&mut self, picture: LivePicture, output: StepOutput, run: &mut BakeRun) -> Result<()> {
         let view = match (picture, output) {
             (LivePicture::Cell, StepOutput::Cell(cell)) => {
-                return self.context.show_still(cell, Arc::new(run.latest_still()?));
+                return self.context.show_still(cell, run.latest_still()?);
             }
             (LivePicture::Frame(view), StepOutput::Frame { frame, .. }) => {
                 self.volume_preview.set_frame(frame);

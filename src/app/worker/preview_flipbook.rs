@@ -9,7 +9,7 @@ use crate::app::clock::CellTimes;
 use crate::app::fields::Automatic;
 use crate::app::words::significant;
 use crate::cancel::Cancel;
-use crate::flipbook::{Flipbook, Storage};
+use crate::flipbook::{Card, Flipbook, Storage};
 use crate::gpu::Gpu;
 use crate::pipeline::Baked;
 use crate::preset::Preset;
@@ -35,23 +35,29 @@ pub struct PreviewFlipbook {
 }
 
 impl PreviewFlipbook {
+    /// A still has the `bounds` of its whole bake.
     pub(super) fn new(
         window_gpu: &Gpu,
         request: &BakeRequest,
         pass: BakePass,
         flipbook: Arc<Flipbook>,
+        bounds: Option<Card>,
         cancel: &Cancel,
     ) -> Result<Self> {
         let preset = &request.preset;
         let flipbook = stage::as_exported(flipbook, &preset.export);
-        let of_timing = |speed: f32| CellTimes::of(&flipbook.clips.first().timing, speed);
+        let of_timing = |speed: f32| CellTimes::of(&flipbook.clips, speed);
         let cell_times = match request.sheets {
             Some(_) => of_timing(1.0),
             None => CellTimes::planned(preset).unwrap_or_else(|| of_timing(preset.sequence.speed)),
         };
         // Compression takes too long for a picture that is soon replaced.
         let storage = if pass == BakePass::Final { stage::storage(preset) } else { stage::storage(&Preset::default()) };
-        let prepared = PreparedSheets::new(&flipbook, storage, cancel)?.with_pitch(preset.flipbook.camera.pitch);
+        let mut prepared = PreparedSheets::new(&flipbook, storage, cancel)?;
+        if let Some(bounds) = bounds {
+            prepared = prepared.within(&flipbook, bounds);
+        }
+        let prepared = prepared.with_pitch(preset.flipbook.camera.pitch);
         Ok(Self {
             revision: request.revision,
             pass,
@@ -70,6 +76,8 @@ pub(super) fn automatic(Baked { flipbook, resolved, plan, extinction, .. }: &Bak
     Box::new([
         ("resolution", resolved.resolution.to_ron()),
         ("flipbook.grid", flipbook.grid.to_ron()),
+        ("flipbook.sheet", flipbook.size().to_ron()),
+        ("flipbook.framing.zoom", resolved.export.is_for_own_shaders().to_ron()),
         ("flipbook.cell", flipbook.cell_size().to_ron()),
         ("flipbook.margin", flipbook.margin.to_ron()),
         ("sequence.duration", significant(plan.duration.into(), 4)),

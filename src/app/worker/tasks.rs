@@ -141,7 +141,7 @@ impl GpuResources {
             (None, _) if self.final_pipeline.cached(preset) == Cached::Cells => return Ok(TaskEnd::Skipped),
             (None, BakePass::Still) => {
                 let Some(mut run) = self.finest_cached_run(preset)? else { return Ok(TaskEnd::Skipped) };
-                context.show_still(*cell, Arc::new(run.still(*cell, context.cancel)?))?;
+                context.show_still(*cell, run.still(*cell, context.cancel)?)?;
             }
             (None, BakePass::Draft) => {
                 let Some(draft) = draft::if_worthwhile(&self.gpu, preset) else { return Ok(TaskEnd::Skipped) };

@@ -27,6 +27,7 @@ pub fn side(gpu: &Gpu) -> u32 {
 pub fn draft_of(gpu: &Gpu, preset: &Preset, grid: UVec2) -> Preset {
     let mut draft = draft::of(gpu, preset);
     (draft.flipbook.grid, draft.material.bc7) = (Some(grid), false);
+    (draft.flipbook.atlas, draft.flipbook.views) = (1, 1);
     draft.stage.effect.kind = Default::default();
     draft
 }

@@ -47,6 +47,7 @@ fn whole_cube(extinction: f32, albedo: f32, anisotropy: f32) -> BakeParameters {
         window: Window { centre: Vec2::ZERO, size: Vec2::ONE },
         pixels: UVec2::splat(32),
         quality: Quality::Final,
+        coarsest_pixel: 0.0,
         normals: false,
         most_opacity: None,
     }

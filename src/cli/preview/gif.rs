@@ -24,7 +24,7 @@ pub struct GifPace {
 
 impl GifPace {
     /// As long as the longest of them, and with as many frames as any has.
-    pub fn of<'a>(flipbooks: impl IntoIterator<Item = &'a Clips>) -> Self {
+    pub fn of(flipbooks: impl IntoIterator<Item = Clips>) -> Self {
         let (mut duration, mut cells): (f32, f32) = (0.0, 1.0);
         for clips in flipbooks {
             (duration, cells) = (duration.max(clips.duration()), cells.max(clips.frames() as f32));

@@ -14,7 +14,7 @@ use clap::Args;
 use glam::{UVec2, Vec2, Vec3};
 
 use self::gif::{GifPace, encode_gif};
-use self::renderer::{PreviewRenderer, PreviewScene, Subject, image_of};
+use self::renderer::{PreviewRenderer, PreviewScene, Subject, image_of, pixels_of};
 use self::wedge::{WedgePicture, needs_stage};
 use super::import_options::{self, ImportOptions};
 use super::options::{BakeOptions, pair, triple};
@@ -22,7 +22,7 @@ use super::session::Session;
 use super::{WrongUsage, tell, tell_backups};
 use crate::export::encode;
 use crate::files::{folder_of, has_extension, real_path, save_picture};
-use crate::flipbook::{Flipbook, Storage};
+use crate::flipbook::{Clip, Flipbook, Storage};
 use crate::import::{self, Opened};
 use crate::picture::from_srgb;
 use crate::pipeline::{Input, input};
@@ -139,12 +139,17 @@ impl Preview {
     ) -> Result<Vec<u8>> {
         check_frame(self.frame, sheets.clips().frames())?;
         let (gpu, scene) = (session.pipeline.gpu(), self.scene(output));
+        let true_shape = pixels_of(sheets.bounds(), sheets.cell_size().max_element());
+        let is_zoomed = sheets.clips().iter().any(Clip::zooms) || true_shape != sheets.cell_size();
+        // A still under a given sun is for measuring, so it shows the texels as they are.
+        let to_scale = is_zoomed && (self.sun.is_none() || output == PictureKind::Animation);
         let sheets = &GpuSheets::upload(gpu, sheets)?;
-        let subject = Subject { sheets, preset, size: scene.size().unwrap_or(sheets.cell_size()), to_scale: false };
+        let size = scene.size().unwrap_or(if to_scale { true_shape } else { sheets.cell_size() });
+        let subject = Subject { sheets, preset, size, to_scale };
         let mut renderer = PreviewRenderer::new(scene, &session.cancel, gpu)?;
         match output {
             PictureKind::Animation => {
-                let pace = GifPace::of([sheets.clips()]);
+                let pace = GifPace::of([scene.played(sheets.clips())]);
                 encode_gif(pace, pace.times().map(|seconds| renderer.codes_at(subject, seconds)))
             }
             PictureKind::Still(format) => {
@@ -228,8 +233,8 @@ impl Preview {
             preset.stage.background = Background::Colour(Plain { colour: Colour(colour) });
         }
         let variants = <[_; 1]>::try_from(self.options.variants(name, preset.clone())?);
-        let [(name, adjusted)] =
-            variants.map_err(|_| WrongUsage(anyhow!("a preview shows one seed. --wedge seed=1..4 shows several")))?;
+        let [(name, adjusted)] = variants
+            .map_err(|_| WrongUsage(anyhow!("a preview shows one seed. --atlas or --wedge seed=1..4 shows several")))?;
         (preset.material, preset.stage) = (adjusted.material.clone(), adjusted.stage.clone());
         (preset.flipbook.grid, preset.flipbook.motion) = (adjusted.flipbook.grid, adjusted.flipbook.motion);
         if is_baked && adjusted != preset {

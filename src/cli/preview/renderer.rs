@@ -9,7 +9,7 @@ use crate::cancel::Cancel;
 use crate::cell::{Half4, narrow};
 use crate::flipbook::grid::{bilinear, join, par_from_fn};
 use crate::flipbook::stored::{Content, Image, decode};
-use crate::flipbook::{Card, SHEET_LIMIT};
+use crate::flipbook::{Card, Clip, Clips, SHEET_LIMIT};
 use crate::gpu::Gpu;
 use crate::picture::Picture;
 use crate::preset::Preset;
@@ -41,6 +41,11 @@ impl PreviewScene {
             Self::Flat { size, .. } => size,
         }
     }
+
+    /// Those that are shown in turn. On the stage, the camera picks among the views.
+    pub fn played(self, clips: &Clips) -> Clips {
+        if matches!(self, Self::Stage { .. }) { clips.first_views() } else { clips.clone() }
+    }
 }
 
 enum Shading {
@@ -61,6 +66,7 @@ pub struct Subject<'a> {
 
 pub struct PreviewRenderer<'a> {
     cancel: &'a Cancel,
+    scene: PreviewScene,
     shading: Shading,
 }
 
@@ -70,19 +76,20 @@ impl<'a> PreviewRenderer<'a> {
             PreviewScene::Stage { linear, .. } => Shading::Stage { renderer: Box::new(Renderer::new(gpu)?), linear },
             PreviewScene::Flat { sun, background, .. } => Shading::Flat { sun, background },
         };
-        Ok(Self { cancel, shading })
+        Ok(Self { cancel, scene, shading })
     }
 
     /// One frame, or a contact sheet: of a grid of evenly spaced frames, or else of them all.
     pub fn still(&mut self, subject: Subject, frame: Option<f32>, grid: Option<UVec2>) -> Result<Picture<Half4>> {
-        let count = subject.sheets.clips().frames() as u32;
+        let played = self.scene.played(subject.sheets.clips());
+        let cells: Vec<f32> = played.iter().flat_map(Clip::cells).map(|cell| cell as f32).collect();
         let (grid, frames): (_, Vec<_>) = match (frame, grid) {
             (Some(frame), _) => (UVec2::ONE, vec![frame]),
             (None, Some(grid)) => {
-                let shown = grid.element_product();
-                (grid, (0..shown).map(|place| ((2 * place + 1) * count / (2 * shown)) as f32).collect())
+                let shown = grid.element_product() as usize;
+                (grid, (0..shown).map(|place| cells[(2 * place + 1) * cells.len() / (2 * shown)]).collect())
             }
-            (None, None) => (subject.sheets.grid(), (0..count).map(|frame| frame as f32).collect()),
+            (None, None) => (subject.sheets.grid(), cells),
         };
         let whole = grid * subject.size;
         ensure!(
@@ -99,7 +106,8 @@ impl<'a> PreviewRenderer<'a> {
 
     /// The sRGB codes of what is shown after some seconds of play.
     pub fn codes_at(&mut self, subject: Subject, seconds: f32) -> Result<Picture<[u8; 4]>> {
-        Ok(image_of(self.draw(subject, subject.sheets.clips().held_frame_at(seconds))?).codes_8(false))
+        let frame = self.scene.played(subject.sheets.clips()).held_frame_at(seconds);
+        Ok(image_of(self.draw(subject, frame)?).codes_8(false))
     }
 
     fn draw(&mut self, subject: Subject, frame: f32) -> Result<Picture<Half4>> {
@@ -124,6 +132,11 @@ impl<'a> PreviewRenderer<'a> {
             }
         }
     }
+}
+
+/// The pixels of a picture of this card's shape, with `side` along its longer side.
+pub fn pixels_of(card: Card, side: u32) -> UVec2 {
+    (card.size / card.size.max_element() * side as f32).round().as_uvec2().max(UVec2::ONE)
 }
 
 pub fn image_of(picture: Picture<Half4>) -> Image<'static> {

@@ -5,7 +5,7 @@ use glam::UVec2;
 
 use super::board::Board;
 use super::gif::{GifPace, encode_gif};
-use super::renderer::{PreviewRenderer, PreviewScene, Subject, image_of};
+use super::renderer::{PreviewRenderer, PreviewScene, Subject, image_of, pixels_of};
 use super::{PictureKind, check_frame};
 use crate::cell::narrow;
 use crate::cli::options::assignment;
@@ -58,7 +58,7 @@ impl WedgePicture<'_> {
         for tile in wedge.tiles() {
             let Some(count) = preflight::cell_count(tile) else { continue };
             check_frame(self.frame, count)?;
-            cell = cell.max(tile.flipbook.cell.unwrap_or(UVec2::splat(sizes::cell_side(&gpu, count))));
+            cell = cell.max(preflight::stated_cell(tile).unwrap_or(UVec2::splat(sizes::cell_side(&gpu, count))));
             most_cells = most_cells.max(count);
         }
         self.board(self.scene.size().unwrap_or(cell), most_cells).map_err(WrongUsage)?;
@@ -116,7 +116,7 @@ impl WedgePicture<'_> {
                 encode(&image_of(picture), format, cancel)
             }
             PictureKind::Animation => {
-                let pace = GifPace::of(tiles.iter().map(|tile| tile.sheets.clips()));
+                let pace = GifPace::of(tiles.iter().map(|tile| self.scene.played(tile.sheets.clips())));
                 check_gif(board.size, pace.count)?;
                 let mut pictures: Vec<Picture<[u8; 4]>> = vec![image_of(blank).codes_8(false); pace.count];
                 each_tile(&mut |renderer, subject, corner| {
@@ -152,7 +152,7 @@ impl WedgePicture<'_> {
 /// The common frame, as long as the longest cell.
 fn flat_size(tiles: &[BakedTile], frame: Card) -> UVec2 {
     let side = tiles.iter().map(|tile| tile.sheets.cell_size().max_element()).max().unwrap_or(1);
-    (frame.size / frame.size.max_element() * side as f32).round().as_uvec2().max(UVec2::ONE)
+    pixels_of(frame, side)
 }
 
 fn check_gif(size: UVec2, frames: usize) -> Result<()> {

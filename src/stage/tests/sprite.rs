@@ -205,3 +205,29 @@ fn smoke_is_soft_where_it_meets_a_solid() {
     assert_close(wall_at(-0.05), 0.05);
     assert_close(wall_at(0.05), 0.0);
 }
+
+#[test]
+fn nothing_is_drawn_outside_the_cutout() {
+    let upper_left = vec![Vec2::ZERO, Vec2::Y, Vec2::X].try_into().unwrap();
+    let mut lab = Lab::new(&Flipbook { cutout: upper_left, ..even(A, B) });
+    lab.sun("(1, 0, 0)", "");
+    assert_close(lab.red_at(Vec3::new(-0.2, 0.5, 0.0)), A.x);
+    assert_close(lab.red_at(Vec3::new(0.0, 0.7, 0.0)), A.x);
+    assert_eq!([Vec3::new(0.2, 0.5, 0.0), Vec3::new(0.0, 0.3, 0.0)].map(|point| lab.red_at(point)), [0.0; 2]);
+}
+
+#[test]
+fn a_card_and_a_particle_show_the_view_that_is_nearest_to_the_camera() {
+    // Two takes of four views. Light from above tells each cell by its number.
+    let shades = flipbook(8, |cell, _| (A.with_y(0.1 * (cell + 1) as f32), B));
+    let clips = Clips::new(vec![clip(1, true); 8]).with_views(&[0.0, 90.0, 180.0, 270.0]);
+    let mut lab = Lab::new(&Flipbook { clips, ..shades });
+    lab.sun("(0, 1, 0)", "");
+    for (frame, yaw, cell) in [(0.0, 40, 0), (0.0, 50, 1), (2.0, -100, 3), (4.0, 170, 6)] {
+        lab.moment.frame = frame;
+        assert_close(lab.set("stage.camera.yaw", &yaw.to_string()).red(), 0.1 * (cell + 1) as f32);
+    }
+    let still = "count: 1, radius: 0, scatter: 0, travel: (0, 0, 0), rotation: 0, spin: 0, size: 2, fade: 1";
+    lab.set("stage.effect.kind", &format!("Particles({still})"));
+    assert_close(lab.set("stage.camera.yaw", "-80").red(), 0.4);
+}

@@ -3,7 +3,7 @@
 use egui::{Key, Modifiers};
 
 use super::driver::Driver;
-use crate::program::{read_json, sixway};
+use crate::program::{read_codes, read_json, sixway};
 
 const PLUME: &str = "(source: Simulation(size: (1.5, 3, 1.5), warm_up: 0.3, emitters: [(velocity: (0, 2, 0))]))";
 const BLAST: &str = "(source: Simulation(size: (2, 2, 2), emitters: [(fuel: 2, heat: 1, smoke: 0.3, \
@@ -91,4 +91,23 @@ fn a_vdb_sequence_out_and_in_again_and_its_sheets_reopened() {
     driver.click("RLT BBF");
     driver.export("repacked", "again");
     assert!(driver.path("repacked/again_C.png").exists());
+}
+
+#[test]
+fn a_sheet_of_seeds_and_views_from_the_export_dialog() {
+    let mut driver = Driver::start();
+    driver.click("Export");
+    driver.enter("Grid x", "4");
+    driver.enter("Grid y", "2");
+    driver.set("Sheet", &["Sheet x", "Sheet y"], "64");
+    driver.enter("Atlas", "2");
+    driver.enter("Views", "2");
+    driver.wait_for("Overdraw saved");
+    driver.key(Modifiers::NONE, Key::Escape);
+    driver.click("Clip 1 / 4");
+    assert!(driver.shows("Clip 2 / 4"));
+    let manifest = ship(&mut driver, "many");
+    assert_eq!(read_codes(&driver.path("by_app/many_A.png")).size.to_array(), [64, 64]);
+    assert_eq!([&manifest["clips"][3]["first"], &manifest["clips"][3]["yaw"]], [6.0, 180.0]);
+    assert_eq!(manifest["cards"].as_array().unwrap().len(), 8);
 }

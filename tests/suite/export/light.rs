@@ -24,6 +24,7 @@ fn baked(lattice: Lattice, albedo: f32, extinction: f32, density: fn(Vec3) -> f3
         window: Window { centre: Vec2::ZERO, size: Vec2::ONE },
         pixels: UVec2::splat(24),
         quality: Default::default(),
+        coarsest_pixel: 0.0,
         normals: false,
         most_opacity: None,
     };
