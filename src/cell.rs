@@ -5,6 +5,9 @@ use half::f16;
 
 use crate::picture::Picture;
 
+/// The share of a cell's side over which a feather sets in.
+const FEATHER_WIDTH: f32 = 0.08;
+
 /// Four half floats, as the GPU stores them.
 pub type Half4 = [f16; 4];
 
@@ -51,6 +54,15 @@ pub struct Cell {
     pub normal: Option<Picture<Half4>>,
 }
 
+/// Lets haze die away towards a cell's margin, so that a tight card cuts no straight edge into it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Feather {
+    /// The opacity that is taken off at the margin. Denser smoke keeps the rest.
+    pub haze: f32,
+    /// In pixels.
+    pub margin: u32,
+}
+
 impl SixWay {
     /// From the first three parts of each: the maps of `positive` and of `negative`.
     pub fn from_axes([right, top, back, _]: Half4, [left, bottom, front, _]: Half4) -> Self {
@@ -84,14 +96,37 @@ impl Cell {
     pub fn faded_to(mut self, most: f32) -> Self {
         let peak = self.opacity.pixels.iter().fold(0.0_f32, |peak, opacity| peak.max(opacity.to_f32()));
         if peak > most {
-            let Self { window: _, lightmaps, opacity, depth, glow, normal } = &mut self;
-            let mut layers: Vec<&mut [f16]> =
-                vec![bytemuck::cast_slice_mut(&mut lightmaps.pixels), &mut opacity.pixels, &mut depth.pixels];
-            layers.extend([glow, normal].into_iter().flatten().map(|layer| layer.pixels.as_flattened_mut()));
-            for value in layers.into_iter().flatten() {
-                *value = f16::from_f32(value.to_f32() * most / peak);
-            }
+            self.scale(|value, _| value * most / peak);
         }
         self
+    }
+
+    pub fn feathered(mut self, Feather { haze, margin }: Feather) -> Self {
+        let size = self.size();
+        let kept = |at: UVec2| {
+            let from_margin = (at.min(size - 1 - at).as_vec2() + 0.5 - margin as f32) / size.as_vec2();
+            let inside = (from_margin / FEATHER_WIDTH).clamp(Vec2::ZERO, Vec2::ONE).element_product();
+            1.0 - (1.0 - inside).powi(2) * (haze / self.opacity[at].to_f32().max(f32::MIN_POSITIVE)).min(1.0)
+        };
+        let kept = Picture::from_fn(size, kept).pixels;
+        self.scale(|value, pixel| value * kept[pixel]);
+        self
+    }
+
+    /// `scaled` gets each value of every layer, and the index of its pixel.
+    fn scale(&mut self, scaled: impl Fn(f32, usize) -> f32) {
+        let Self { window: _, lightmaps, opacity, depth, glow, normal } = self;
+        let pixels = opacity.pixels.len();
+        let mut layers: Vec<&mut [f16]> =
+            vec![bytemuck::cast_slice_mut(&mut lightmaps.pixels), &mut opacity.pixels, &mut depth.pixels];
+        layers.extend([glow, normal].into_iter().flatten().map(|layer| layer.pixels.as_flattened_mut()));
+        for layer in layers {
+            let channels = layer.len() / pixels;
+            for (pixel, values) in layer.chunks_exact_mut(channels).enumerate() {
+                for value in values {
+                    *value = f16::from_f32(scaled(value.to_f32(), pixel));
+                }
+            }
+        }
     }
 }

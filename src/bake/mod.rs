@@ -23,7 +23,7 @@ mod view;
 use anyhow::{Result, ensure};
 use glam::{UVec2, Vec2};
 
-use crate::cell::{Cell, Window};
+use crate::cell::{Cell, Feather, Window};
 use crate::gpu::{Batch, Gpu};
 use crate::preset::flipbook::{Camera, Quality};
 use crate::preset::look::Look;
@@ -50,6 +50,7 @@ pub struct BakeParameters {
     pub coarsest_pixel: f32,
     pub quality: Quality,
     pub normals: bool,
+    pub feather: Option<Feather>,
     /// The cell is faded until it is no more opaque than this.
     pub most_opacity: Option<f32>,
 }
@@ -110,6 +111,10 @@ impl Baker {
             Sampling { normals: parameters.normals, ..Sampling::new(&parameters.look, pixels, rays, budget) };
         let camera = CameraRays::orthographic(&grid, window, pixels);
         let cell = self.integrator.render(batch, &medium, &camera, sampling)?;
+        let cell = match parameters.feather {
+            Some(feather) => cell.map(move |cell| cell.feathered(feather)),
+            None => cell,
+        };
         Ok(match parameters.most_opacity {
             Some(most) => cell.map(move |cell| cell.faded_to(most)),
             None => cell,

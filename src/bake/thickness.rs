@@ -82,6 +82,12 @@ impl Baker {
 }
 
 impl ThicknessStatistics {
+    /// That of the thickest line of sight, or a little more.
+    pub fn peak_opacity(&self, extinction: Extinction) -> f32 {
+        let per_voxel = Vec2::new(extinction.smoke, extinction.flame) * self.voxel;
+        -(-self.rows.iter().map(|row| row.peak.dot(per_voxel)).fold(0.0, f32::max)).exp_m1()
+    }
+
     /// The rectangle outside which opacity stays at or below `opacity`. None if it does so everywhere.
     pub fn bounds(&self, extinction: Extinction, opacity: f32) -> Option<Window> {
         let per_voxel = Vec2::new(extinction.smoke, extinction.flame) * self.voxel;

@@ -120,7 +120,7 @@ impl Bake {
             }
             return print(serde_json::to_string(&baked.report)?);
         }
-        print_export(stem, &self.target.output, &baked.flipbook, &exported)
+        print_export(stem, &self.target.output, &exported)
     }
 }
 

@@ -20,7 +20,6 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::export::{Exported, Guidance, UnitySetting};
 use crate::files::Backup;
-use crate::flipbook::Flipbook;
 use crate::preset::builtin;
 
 #[derive(Parser)]
@@ -107,15 +106,10 @@ fn print(line: impl std::fmt::Display) -> Result<()> {
 }
 
 /// Says what was written, what the engine will not show, and what to do next.
-fn print_export(stem: &str, folder: &Path, flipbook: &Flipbook, exported: &Exported) -> Result<()> {
+fn print_export(stem: &str, folder: &Path, exported: &Exported) -> Result<()> {
     tell_backups(&exported.kept);
-    let (count, folder, size, used) = (exported.files.len(), folder.display(), flipbook.size(), 100.0 * exported.used);
-    let mut summary =
-        format!("{stem}: wrote {count} files into {folder}. Smoke covers {used:.0}% of {}x{} px", size.x, size.y);
-    let (corners, saved) = (exported.cutout.corners().len(), 100.0 * (1.0 - exported.cutout.area()));
-    if saved >= 1.0 {
-        summary += &format!(", and a cut-out of {corners} corners saves {saved:.0}% of the overdraw");
-    }
+    let coverage = exported.coverage;
+    let summary = format!("{stem}: wrote {} files into {}. {coverage}", exported.files.len(), folder.display());
     let Guidance { next_step, limits } = &exported.guidance;
     let notes: String = limits.iter().map(|limit| format!("Note: {limit}\n")).collect();
     print(format_args!("{summary}\n{}{notes}Next: {next_step}", UnitySetting::table(&exported.settings)))

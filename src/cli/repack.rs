@@ -55,11 +55,11 @@ impl Repack {
         let asked = self.asked(opened.preset.clone())?;
         let stem = self.target.name.clone().unwrap_or_else(|| opened.resolved.name());
         let destination = Destination::new(&self.target.output, &stem)?;
-        let (flipbook, exported) = opened.repack(&asked, &destination, || Ok(Gpu::open()?), &cancel, &|_| {})?;
+        let (_, exported) = opened.repack(&asked, &destination, || Ok(Gpu::open()?), &cancel, &|_| {})?;
         for warning in &exported.warnings {
             tell(format_args!("warning: {stem}: {warning}"));
         }
-        print_export(&stem, &self.target.output, &flipbook, &exported)
+        print_export(&stem, &self.target.output, &exported)
     }
 
     /// The sheets' own settings, under these options.

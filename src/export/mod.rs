@@ -37,7 +37,7 @@ use self::sheets::OutputImage;
 use crate::cancel::Cancel;
 pub use crate::files::Destination;
 use crate::files::{Backup, FileSet, Fingerprint, Replaced, SetMember, StagedFile, Values, name_of, real_path};
-use crate::flipbook::{Cutout, Flipbook};
+use crate::flipbook::{Coverage, Flipbook};
 use crate::gpu::OpenGpu;
 use crate::preset::Preset;
 use crate::preset::export::{ChannelLayout, Engine, Export, Format};
@@ -70,9 +70,7 @@ pub struct Exported {
     /// Every file of the set, the manifest last.
     pub files: Vec<PathBuf>,
     pub manifest: PathBuf,
-    /// The share of the sheet in which something is seen.
-    pub used: f32,
-    pub cutout: Cutout,
+    pub coverage: Coverage,
     /// Files of the earlier export that may hold edits.
     pub kept: Vec<Backup>,
     pub guidance: Guidance,
@@ -205,8 +203,7 @@ pub fn write(
         files,
         kept,
         manifest: destination.path(&job.manifest_name()),
-        used: flipbook.used,
-        cutout: flipbook.cutout.clone(),
+        coverage: Coverage::of(flipbook),
         guidance: Guidance::of(&job),
         settings: if export.engine == Engine::Unity { unity::settings(&job) } else { Vec::new() },
         warnings: flipbook.warnings.iter().filter(holds).cloned().collect(),

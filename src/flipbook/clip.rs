@@ -183,6 +183,15 @@ impl Clips {
         clip.blend_at(frame - clip.first as f32)
     }
 
+    /// The mean area of the quad that is drawn, as a share of one fixed quad that holds every card.
+    pub fn mean_quad_share(&self) -> f32 {
+        let cards: Vec<Card> = self.cards().collect();
+        let area_from =
+            |cell: usize| Card::enclosing([cards[cell], cards[self.blend_at(cell as f32).late]]).size.element_product();
+        let mean = (0..cards.len()).map(area_from).sum::<f32>() / cards.len() as f32;
+        mean / Card::enclosing(cards).size.element_product()
+    }
+
     /// The seconds that it takes to play each clip once.
     pub fn duration(&self) -> f32 {
         self.iter().map(|clip| clip.timing.duration()).sum()

@@ -6,6 +6,7 @@ mod bleed;
 pub mod blocks;
 mod cells;
 mod clip;
+mod coverage;
 mod cutout;
 mod emission;
 mod extras;
@@ -29,6 +30,7 @@ use rayon::prelude::*;
 
 pub use cells::{BakedClip, Cells};
 pub use clip::{Card, Clip, Clips, FrameBlend};
+pub use coverage::Coverage;
 pub use cutout::Cutout;
 pub use extras::{Encoding, ExtraInfo};
 pub use motion::Motion;

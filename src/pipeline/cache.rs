@@ -8,14 +8,14 @@ use super::memo::Memo;
 use super::source::{self, FrameSource};
 use super::volumes::FrameStore;
 use super::{BakeInputs, FileStamps, Watcher, sizes};
-use crate::bake::{BakeParameters, ThicknessStatistics, exposure};
-use crate::cell::{Cell, Window};
+use crate::bake::{BakeParameters, Extinction, ThicknessStatistics, exposure};
+use crate::cell::{Cell, Feather};
 use crate::flipbook::{Cells, Motion};
 use crate::gpu::Gpu;
 use crate::preset::Source;
 use crate::preset::flipbook::{Camera, FlipbookSettings};
 use crate::preset::look::Density;
-use crate::sequence::{CellBlend, FAINTEST_FRAMED, Layout, Plan};
+use crate::sequence::{CellBlend, FAINTEST_FRAMED, Layout, Plan, Seen, haze_of};
 use crate::sim::RunSettings;
 
 #[derive(PartialEq)]
@@ -116,11 +116,17 @@ impl CellsKey {
     /// Settles the exposure and the framing, from the thickness statistics of all cells.
     pub fn new(gpu: &Gpu, inputs: &BakeInputs, plan: &Plan, statistics: &[ThicknessStatistics]) -> Result<Self> {
         let extinction = exposure(&inputs.look, statistics);
-        let seen: Vec<Option<Window>> =
-            statistics.iter().map(|cell| cell.bounds(extinction, FAINTEST_FRAMED)).collect();
+        let hazes: Vec<f32> = statistics.iter().map(|cell| haze_of(cell.peak_opacity(extinction))).collect();
+        let seen_in = |(cell, &haze): (&ThicknessStatistics, &f32)| {
+            // Thin flame shows by its glow, so it is never haze.
+            let flame = extinction.flame * (haze / FAINTEST_FRAMED).max(1.0);
+            let core = cell.bounds(Extinction { flame, ..extinction }, haze)?;
+            Some(Seen { outline: cell.bounds(extinction, FAINTEST_FRAMED)?, core })
+        };
+        let seen: Vec<Option<Seen>> = statistics.iter().zip(&hazes).map(seen_in).collect();
         let cell = sizes::stated_cell(&inputs.flipbook, plan.grid)?;
         let settings = FlipbookSettings { cell, ..inputs.flipbook.clone() };
-        let clips: Vec<&[Option<Window>]> = seen.chunks(plan.blends.len()).collect();
+        let clips: Vec<&[Option<Seen>]> = seen.chunks(plan.blends.len()).collect();
         let layout = Layout::new(&settings, &clips, inputs.sequence.looping, sizes::cell_side(gpu, plan.cells()))?;
         let pixels = layout.windows.iter().map(|window| (window.size / layout.cell.as_vec2()).max_element());
         let coarsest_pixel = pixels.fold(0.0, f32::max);
@@ -134,6 +140,7 @@ impl CellsKey {
             coarsest_pixel,
             quality: inputs.flipbook.quality,
             normals: inputs.extras.normal,
+            feather: layout.is_per_frame.then(|| Feather { haze: hazes[cell], margin: layout.margin }),
             most_opacity: plan.blends[cell % frames].most_opacity,
         };
         let parameters = (0..plan.cells()).map(of_cell).collect();

@@ -10,6 +10,9 @@ use crate::preset::flipbook::{AutoFraming, FlipbookSettings, Framing, Pivot};
 
 /// Smoke fainter than this opacity may fall outside the cell.
 pub const FAINTEST_FRAMED: f32 = 0.02;
+/// Per-frame zoom may leave out haze up to this opacity, or up to the second share of a faint frame's peak.
+const MOST_HAZE: f32 = 0.06;
+const HAZE_OF_PEAK: f32 = 0.2;
 /// Room around the smoke for the fade towards the margin, as a share of its size.
 const BREATHING: f32 = 0.03;
 /// An effect this many times as long as it is wide gets a cell of half the width.
@@ -27,15 +30,35 @@ pub struct Layout {
     pub windows: Vec<Window>,
     /// In the camera's plane, in metres.
     pub pivot: Vec2,
+    /// Whether each frame has a window of its own, which holds only its core.
+    pub is_per_frame: bool,
+}
+
+/// Where a frame shows smoke.
+#[derive(Clone, Copy, Debug)]
+pub struct Seen {
+    /// All that is above `FAINTEST_FRAMED`.
+    pub outline: Window,
+    /// All that is above the frame's haze.
+    pub core: Window,
+}
+
+/// The opacity that counts as haze in a frame whose most opaque pixel has `peak`.
+pub fn haze_of(peak: f32) -> f32 {
+    MOST_HAZE.min(HAZE_OF_PEAK * peak)
 }
 
 impl Layout {
     /// `clips` tell where each of their frames shows smoke. `side` is the longer side of an automatic cell.
     /// Zoom that is still automatic counts as off.
-    pub fn new(settings: &FlipbookSettings, clips: &[&[Option<Window>]], looping: bool, side: u32) -> Result<Self> {
-        let in_any_clip =
-            |frame: usize| clips.iter().filter_map(|clip| clip[frame]).map(Bounds::of).reduce(Bounds::union);
-        let seen: Vec<Option<Bounds>> = (0..clips.first().map_or(0, |clip| clip.len())).map(in_any_clip).collect();
+    pub fn new(settings: &FlipbookSettings, clips: &[&[Option<Seen>]], looping: bool, side: u32) -> Result<Self> {
+        let in_any_clip = |part: fn(Seen) -> Window| -> Vec<Option<Bounds>> {
+            let of_frame = |frame: usize| {
+                clips.iter().filter_map(|clip| clip[frame]).map(part).map(Bounds::of).reduce(Bounds::union)
+            };
+            (0..clips.first().map_or(0, |clip| clip.len())).map(of_frame).collect()
+        };
+        let seen = in_any_clip(|seen| seen.outline);
         let whole =
             seen.iter().flatten().copied().reduce(Bounds::union).unwrap_or(Bounds { low: -Vec2::ONE, high: Vec2::ONE });
         let size = whole.size();
@@ -51,19 +74,26 @@ impl Layout {
             Framing::Auto(auto) => auto,
             Framing::Manual(manual) => {
                 let window = Window { centre: manual.centre, size: cell.as_vec2() / cell.x as f32 * manual.width };
-                return Ok(Self { cell, margin, windows: vec![window; seen.len()], pivot: manual.centre });
+                return Ok(Self {
+                    cell,
+                    margin,
+                    windows: vec![window; seen.len()],
+                    pivot: manual.centre,
+                    is_per_frame: false,
+                });
             }
         };
         let usable = (cell - 2 * margin).as_vec2();
+        let is_per_frame = zooms && !looping;
         let window_round = |bounds: Bounds| {
-            let needed = bounds.size() * (1.0 + BREATHING);
+            let needed = bounds.size() * if is_per_frame { 1.0 } else { 1.0 + BREATHING };
             let shown =
                 if zooms { zoom::unstretched(needed, usable) } else { usable * (needed / usable).max_element() };
             let raised = if auto.pivot == Pivot::Base { (shown.y - needed.y) / 2.0 } else { 0.0 };
             Window { centre: bounds.centre() + Vec2::Y * raised, size: cell.as_vec2() * (shown / usable) }
         };
-        let windows = if zooms && !looping {
-            zoom::fitted(&seen, whole, usable).into_iter().map(window_round).collect()
+        let windows = if is_per_frame {
+            zoom::fitted(&in_any_clip(|seen| seen.core), whole, usable).into_iter().map(window_round).collect()
         } else {
             vec![window_round(whole); seen.len()]
         };
@@ -74,7 +104,7 @@ impl Layout {
             if is_on_axis { 0.0 } else { whole.centre().x },
             if auto.pivot == Pivot::Base { whole.low.y } else { whole.centre().y },
         );
-        Ok(Self { cell, margin, windows, pivot })
+        Ok(Self { cell, margin, windows, pivot, is_per_frame })
     }
 }
 

@@ -9,5 +9,5 @@ mod plan;
 mod tests;
 mod zoom;
 
-pub use framing::{FAINTEST_FRAMED, Layout, margin_of};
+pub use framing::{FAINTEST_FRAMED, Layout, Seen, haze_of, margin_of};
 pub use plan::{CellBlend, Plan, SourceTiming, TimeSample};

@@ -12,6 +12,10 @@ fn position(plan: &Plan, sample: TimeSample) -> f32 {
     plan.moments[sample.moment] + sample.fraction
 }
 
+fn without_haze(frames: &[Option<Window>]) -> Vec<Option<Seen>> {
+    frames.iter().map(|frame| frame.map(|outline| Seen { outline, core: outline })).collect()
+}
+
 #[test]
 fn files_get_a_cell_each_up_to_64() {
     let plan = |count| Plan::new(&Sequence::default(), None, SourceTiming::Files { count, rate: 25.0 });
@@ -91,14 +95,14 @@ proptest! {
     fn framing_holds_every_frame_and_fills_the_cell(width in 0.1..9.0_f32, height in 0.1..9.0_f32, zoom: bool, base: bool) {
         let seen: Vec<_> = [0.2, 0.5, 1.0].map(|grown| Some(Window { centre: Vec2::Y * grown, size: Vec2::new(width, height) * grown })).into();
         let framing = Framing::Auto(AutoFraming { zoom: Some(zoom), pivot: if base { Pivot::Base } else { Pivot::Centre } });
-        let layout = Layout::new(&FlipbookSettings { framing, ..FlipbookSettings::default() }, &[&seen], false, 128).unwrap();
+        let layout = Layout::new(&FlipbookSettings { framing, ..FlipbookSettings::default() }, &[&without_haze(&seen)], false, 128).unwrap();
         let usable = (layout.cell - 2 * layout.margin).as_vec2() / layout.cell.as_vec2();
         let reach = |(seen, window): (&Option<Window>, &Window)| {
             let seen = seen.unwrap();
             ((seen.centre - window.centre).abs() * 2.0 + seen.size) / (window.size * usable)
         };
         let furthest = seen.iter().zip(&layout.windows).map(reach).fold(Vec2::ZERO, Vec2::max).max_element();
-        prop_assert!((0.9..=1.0).contains(&furthest), "{furthest}");
+        prop_assert!((0.9..=1.0001).contains(&furthest), "{furthest}");
         prop_assert_eq!(zoom, layout.windows[0].size.x < layout.windows[2].size.x);
     }
 
@@ -111,13 +115,14 @@ proptest! {
         let seen: Vec<Option<Window>> = rectangles.iter()
             .map(|own| own.map(|[x, y, width, height]| Window { centre: Vec2::new(x, y), size: Vec2::new(width, height) }))
             .collect();
-        let clips: Vec<&[Option<Window>]> = seen.chunks_exact(seen.len() / 2).collect();
+        let seen = without_haze(&seen);
+        let clips: Vec<&[Option<Seen>]> = seen.chunks_exact(seen.len() / 2).collect();
         let framing = Framing::Auto(AutoFraming { zoom: Some(true), pivot: if base { Pivot::Base } else { Pivot::Centre } });
         let layout = Layout::new(&FlipbookSettings { framing, ..FlipbookSettings::default() }, &clips, looping, 128).unwrap();
         let texel = |window: &Window| window.size / layout.cell.as_vec2();
         for (seen, window) in clips.iter().flat_map(|clip| clip.iter().zip(&layout.windows)) {
             let usable = texel(window) * (layout.cell - 2 * layout.margin).as_vec2();
-            prop_assert!(seen.is_none_or(|seen| ((seen.centre - window.centre).abs() * 2.0 + seen.size).cmple(usable).all()));
+            prop_assert!(seen.is_none_or(|Seen { core, .. }| ((core.centre - window.centre).abs() * 2.0 + core.size).cmple(1.0001 * usable).all()));
             prop_assert!(texel(window).max_element() <= 2.001 * texel(window).min_element());
         }
         for [early, late] in layout.windows.array_windows() {

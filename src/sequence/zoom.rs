@@ -14,7 +14,7 @@ const ZOOM_STEP: f32 = 0.8;
 /// neighbours, so an edge that jerked would make the smoke swim.
 const SMOOTHING_PASSES: usize = 6;
 
-/// Each holds what its frame shows, and lies within `whole` unless that is too slender for the cell's `usable` pixels.
+/// Each holds what is `seen` of its frame. `whole` is the effect's outline, and `usable` a cell's pixels within its margin.
 pub(super) fn fitted(seen: &[Option<Bounds>], whole: Bounds, usable: Vec2) -> Vec<Bounds> {
     // An empty frame keeps the rectangle of the one before.
     let mut last = seen.iter().flatten().next().copied().unwrap_or(whole);
@@ -23,6 +23,8 @@ pub(super) fn fitted(seen: &[Option<Bounds>], whole: Bounds, usable: Vec2) -> Ve
         last = own.unwrap_or(last);
         needed.push(last);
     }
+
+    let whole = needed.iter().copied().fold(whole, Bounds::union);
 
     let mut sizes: Vec<Vec2> =
         needed.iter().map(|own| unstretched(own.size().max(LEAST_ZOOM * whole.size()), usable)).collect();

@@ -7,7 +7,7 @@ use glam::{Mat3, Vec2, Vec3, Vec4};
 use super::camera::facing;
 use super::sheets::SheetMetadata;
 use super::{Moment, OrbitCamera};
-use crate::flipbook::{Card, FrameBlend};
+use crate::flipbook::{Card, Cutout, FrameBlend};
 use crate::gpu_struct;
 use crate::preset::material::{FrameBlending, Material};
 use crate::preset::stage::{Effect, EffectKind, PARTICLE_LIMIT, Particles, SingleCard};
@@ -37,6 +37,8 @@ gpu_struct! {
 pub struct CardLayout {
     /// Nearest first.
     pub quads: Vec<Quad>,
+    /// What is drawn of each quad.
+    pub cutout: Cutout,
     /// A sphere that holds the cards at every moment, so that shadows and probes do not swim.
     pub centre: Vec3,
     pub radius: f32,
@@ -128,7 +130,15 @@ pub fn lay_out(
     let quads: Vec<Quad> = billboards.iter().map(quad).collect();
     let fires = billboards.iter().map(|billboard| billboard.fade * metadata.fire_at(billboard.blend));
     let fire = fires.sum::<f32>() / quads.len().max(1) as f32;
-    CardLayout { quads, centre: effect.position + centre, radius, squash, fire, standing }
+    CardLayout {
+        quads,
+        cutout: metadata.cutout.clone(),
+        centre: effect.position + centre,
+        radius,
+        squash,
+        fire,
+        standing,
+    }
 }
 
 /// In degrees, as a view's yaw is.

@@ -85,7 +85,7 @@ impl ViewParameters {
         let (sky_turn, sky_intensity) = sky::adjustment(&stage.ambient);
         let pixel = 2.0 * camera.spread / camera.size;
         let mut cutout = [Vec4::ZERO; Cutout::MOST_CORNERS];
-        for (line, (from, to)) in cutout.iter_mut().zip(sheets.metadata.cutout.edges()) {
+        for (line, (from, to)) in cutout.iter_mut().zip(layout.cutout.edges()) {
             let inward = -(to - from).perp();
             *line = inward.extend(-inward.dot(from)).extend(0.0);
         }

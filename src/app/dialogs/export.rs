@@ -12,6 +12,7 @@ use crate::app::words::bytes_text;
 use crate::app::worker::ExportTarget;
 use crate::app::{EditorState, icon, theme};
 use crate::export::{self, Destination, ExportPlan};
+use crate::flipbook::Coverage;
 use crate::preset::export::Export;
 
 const FLIPBOOK_FIELDS: [(&str, &str); 7] = [
@@ -99,6 +100,8 @@ impl ExportDialog {
             Ok(plan) => plan,
             Err(error) => return show_error(ui, error),
         };
+        ui.label(egui::RichText::new(format!("{}.", Coverage::of(&shown.flipbook))).size(12.0));
+        ui.separator();
         figures_row(ui, "", &format!("{} files", plan.files.len()), ["Pixels", "GPU memory"], theme::DIM);
         for file in &plan.files {
             let sizes = file
@@ -111,10 +114,6 @@ impl ExportDialog {
         }
         ui.separator();
         figures_row(ui, "", "In the engine, with mipmaps", ["", &bytes_text(plan.gpu_bytes)], theme::BRIGHT);
-        let (flipbook, percent) = (&shown.flipbook, |share: f32| format!("{:.0}%", 100.0 * share));
-        figures_row(ui, "", "Texels used", ["", &percent(flipbook.used)], theme::TEXT);
-        let corners = format!("{} corners", flipbook.cutout.corners().len());
-        figures_row(ui, "", "Overdraw saved", [&corners, &percent(1.0 - flipbook.cutout.area())], theme::TEXT);
     }
 }
 

@@ -48,6 +48,7 @@ fn whole_cube(extinction: f32, albedo: f32, anisotropy: f32) -> BakeParameters {
         pixels: UVec2::splat(32),
         quality: Quality::Final,
         coarsest_pixel: 0.0,
+        feather: None,
         normals: false,
         most_opacity: None,
     }

@@ -102,7 +102,7 @@ fn a_sheet_of_seeds_and_views_from_the_export_dialog() {
     driver.set("Sheet", &["Sheet x", "Sheet y"], "64");
     driver.enter("Atlas", "2");
     driver.enter("Views", "2");
-    driver.wait_for("Overdraw saved");
+    driver.wait_for("of 64x64 px, and a cut-out of");
     driver.key(Modifiers::NONE, Key::Escape);
     driver.click("Clip 1 / 4");
     assert!(driver.shows("Clip 2 / 4"));

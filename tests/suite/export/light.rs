@@ -25,6 +25,7 @@ fn baked(lattice: Lattice, albedo: f32, extinction: f32, density: fn(Vec3) -> f3
         pixels: UVec2::splat(24),
         quality: Default::default(),
         coarsest_pixel: 0.0,
+        feather: None,
         normals: false,
         most_opacity: None,
     };
