@@ -58,7 +58,7 @@ impl OpenedSheets {
         cancel: &Cancel,
         progress: &(dyn Fn(f32) + Sync),
     ) -> Result<Exported> {
-        Ok(self.settings.open()?.repack(preset, destination, || Ok(gpu.clone()), cancel, progress)?.1)
+        self.settings.open()?.repack(preset, destination, || Ok(gpu.clone()), cancel, progress)
     }
 }
 

@@ -55,7 +55,7 @@ impl Repack {
         let asked = self.asked(opened.preset.clone())?;
         let stem = self.target.name.clone().unwrap_or_else(|| opened.resolved.name());
         let destination = Destination::new(&self.target.output, &stem)?;
-        let (_, exported) = opened.repack(&asked, &destination, || Ok(Gpu::open()?), &cancel, &|_| {})?;
+        let exported = opened.repack(&asked, &destination, || Ok(Gpu::open()?), &cancel, &|_| {})?;
         for warning in &exported.warnings {
             tell(format_args!("warning: {stem}: {warning}"));
         }

@@ -47,7 +47,7 @@ impl Opened {
         gpu: impl Fn() -> Result<Gpu> + Sync,
         cancel: &Cancel,
         progress: &(dyn Fn(f32) + Sync),
-    ) -> Result<(Flipbook, Exported)> {
+    ) -> Result<Exported> {
         for &extra in Extra::ALL.iter().filter(|&&extra| asked.export.extras.wants(extra)) {
             ensure!(
                 self.flipbook.extras.contains_key(&extra) || !ExtraInfo::of(extra).needs_bake(),
@@ -57,7 +57,6 @@ impl Opened {
         }
         export::preflight(asked, destination)?;
         let flipbook = self.adapt(asked, &gpu, cancel)?;
-        let exported = export::write(&flipbook, asked, destination, &gpu, cancel, progress)?;
-        Ok((flipbook, exported))
+        export::write(&flipbook, asked, destination, &gpu, cancel, progress)
     }
 }

@@ -10,7 +10,7 @@ section! {
         /// Which engine's files go beside the sheets.
         engine: Engine = Engine::Unity => main();
         /// What plays the sheets in Unity.
-        unity_target: UnityTarget = UnityTarget::Prefab;
+        unity_target: UnityTarget = UnityTarget::Prefab => main();
         /// The kind of image file.
         format: Format = Format::Png => main();
         /// How colour is stored. It must match the material's blend mode.
@@ -18,11 +18,11 @@ section! {
         /// How light becomes codes. EXR is always linear.
         transfer: Transfer = Transfer::Srgb;
         /// Which map goes into which channel.
-        layout: ChannelLayout = ChannelLayout::Unity;
+        layout: ChannelLayout = ChannelLayout::Unity => main();
         /// Write each frame as a numbered file, in place of sheets.
         frames: bool = false;
         /// The most corners of a mesh that hugs the smoke. It is drawn in place of the quad, which saves overdraw.
-        cutout: Option<u32> = Some(8) => unit("corners").range(4.0, 8.0).initially("8");
+        cutout: Option<u32> = Some(8) => unit("corners").range(4.0, 8.0).initially("8").main();
         /// Work the material's lightmap remap and alpha remap into the sheets, for shaders that have neither.
         bake_remaps: bool = false;
         /// Further sheets.

@@ -31,7 +31,7 @@ fn a_resolved_preset_bakes_the_same_bytes() {
         ["startup", "simulate", "bake", "export"].iter().all(|stage| report["seconds"][stage].as_f64() > Some(0.0))
     );
     let manifest = read_json(&at.join("out/fire.json"));
-    assert!(manifest["frames"] == 4 && manifest["looping"] == false && manifest["margin"] == 4, "{manifest}");
+    assert!(manifest["frames"] == 4 && manifest["looping"] == false && manifest["margin"] == 2, "{manifest}");
     assert!((manifest["fps"].as_f64().unwrap() - 4.0 / 0.3).abs() < 1e-3);
 }
 

@@ -81,7 +81,7 @@ fn looping_vdb_frames_measures_their_motion_again() {
     let (gpu, folder) = (Gpu::open().unwrap(), folder_with_fire());
     sixway(folder.path(), "simulate fire.ron -o frames");
     let mut preset = input(&folder.path().join("frames")).unwrap().preset;
-    preset.set("flipbook", "(cell: (16, 16), quality: Draft, motion: true)").unwrap();
+    preset.set("flipbook", "(cell: (16, 16), quality: Draft, motion: true, framing: Auto(zoom: false))").unwrap();
     preset.set("sequence.overlap", "0").unwrap();
     let mut pipeline = Pipeline::new(gpu.clone());
     let one_shot = run(&mut pipeline, &preset).0.flipbook;
@@ -97,7 +97,7 @@ fn looping_vdb_frames_measures_their_motion_again() {
 /// Each edit changes one input of one key. Whatever came before it, the result is that of a new pipeline.
 #[test]
 fn random_edits_with_half_finished_runs_between_them_give_fresh_results() {
-    let edits: [(&str, [&str; 2]); 12] = [
+    let edits: [(&str, [&str; 2]); 15] = [
         ("sequence.looping", ["true", "false"]),
         ("sequence.overlap", ["0", "0.5"]),
         ("sequence.ending", ["0", "0.6"]),
@@ -106,6 +106,9 @@ fn random_edits_with_half_finished_runs_between_them_give_fresh_results() {
         ("look.extinction", ["5", "9"]),
         ("flipbook.grid", ["(2, 2)", "(4, 1)"]),
         ("flipbook.margin", ["2", "3"]),
+        ("flipbook.atlas", ["1", "2"]),
+        ("flipbook.views", ["1", "2"]),
+        ("export.engine", ["Godot", "None"]),
         ("flipbook.camera.pitch", ["0", "30"]),
         ("flipbook.motion", ["true", "false"]),
         ("export.alpha", ["Straight", "Premultiplied"]),

@@ -65,6 +65,20 @@ fn zoom_uses_more_texels_for_the_same_smoke_in_the_same_place() {
 }
 
 #[test]
+fn zoom_cuts_no_edge_into_haze() {
+    let folder = folder();
+    bake(folder.path(), "out", "--cell 96 --extinction 0.6 --format png16");
+    for (frame, cell) in read_cells(&folder.path().join("out/x.json"), "a").iter().enumerate() {
+        let peak = cell.pixels.iter().map(|texel| texel.w).fold(0.0, f32::max);
+        // The first ring that the margin's own fade leaves whole.
+        let is_ring = |at: UVec2| at.min(95 - at).min_element() == 4;
+        let ring = Picture::from_fn(cell.size, |at| if is_ring(at) { cell[at].w } else { 0.0 });
+        let most = ring.pixels.into_iter().fold(0.0, f32::max);
+        assert!(peak > 0.05 && most < 0.1 * peak, "frame {frame}: {most} of {peak}");
+    }
+}
+
+#[test]
 fn automatic_zoom_is_only_for_our_own_shaders() {
     let folder = folder();
     let cases = [

@@ -13,7 +13,7 @@ use crate::app::worker::ExportTarget;
 use crate::app::{EditorState, icon, theme};
 use crate::export::{self, Destination, ExportPlan};
 use crate::flipbook::Coverage;
-use crate::preset::export::Export;
+use crate::preset::export::{Engine, Export};
 
 const FLIPBOOK_FIELDS: [(&str, &str); 7] = [
     ("flipbook.sheet", "Sheet"),
@@ -135,5 +135,10 @@ fn settings(ui: &mut Ui, editor: &mut EditorState, form: Form) {
         ui.add_space(8.0);
     }
     caption(ui, "Files");
-    form.section(ui, "export", &mut preset.export);
+    let is_unity = preset.export.engine == Engine::Unity;
+    Form { elsewhere: &|path| path == "export.unity_target" && !is_unity, ..form }.section(
+        ui,
+        "export",
+        &mut preset.export,
+    );
 }
