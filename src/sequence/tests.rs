@@ -122,7 +122,8 @@ proptest! {
         let texel = |window: &Window| window.size / layout.cell.as_vec2();
         for (seen, window) in clips.iter().flat_map(|clip| clip.iter().zip(&layout.windows)) {
             let usable = texel(window) * (layout.cell - 2 * layout.margin).as_vec2();
-            prop_assert!(seen.is_none_or(|Seen { core, .. }| ((core.centre - window.centre).abs() * 2.0 + core.size).cmple(1.0001 * usable).all()));
+            let reach = seen.map(|seen| (seen.core.centre - window.centre).abs() * 2.0 + seen.core.size);
+            prop_assert!(reach.is_none_or(|reach| reach.cmple(1.0001 * usable).all()));
             prop_assert!(texel(window).max_element() <= 2.001 * texel(window).min_element());
         }
         for [early, late] in layout.windows.array_windows() {
