@@ -128,7 +128,7 @@ proptest! {
         }
         for [early, late] in layout.windows.array_windows() {
             let step = (late.size / early.size).max(early.size / late.size).max_element();
-            prop_assert!(step <= if looping { 1.0 } else { 1.5 }, "{step}");
+            prop_assert!(step <= if looping { 1.0 } else { 1.251 }, "{step}");
         }
     }
 }

@@ -26,25 +26,35 @@ pub(super) fn fitted(seen: &[Option<Bounds>], whole: Bounds, usable: Vec2) -> Ve
 
     let whole = needed.iter().copied().fold(whole, Bounds::union);
 
+    let needed = paced(needed, whole, usable);
+    // Smoothing widens the frames beside one that leaps.
+    paced(smoothed(&needed), whole, usable)
+}
+
+/// Widens them until none is too small, too slender or too unlike its neighbours in size.
+fn paced(frames: Vec<Bounds>, whole: Bounds, usable: Vec2) -> Vec<Bounds> {
     let mut sizes: Vec<Vec2> =
-        needed.iter().map(|own| unstretched(own.size().max(LEAST_ZOOM * whole.size()), usable)).collect();
+        frames.iter().map(|own| unstretched(own.size().max(LEAST_ZOOM * whole.size()), usable)).collect();
     for index in 1..sizes.len() {
         sizes[index] = sizes[index].max(ZOOM_STEP * sizes[index - 1]);
     }
     for index in (1..sizes.len()).rev() {
         sizes[index - 1] = sizes[index - 1].max(ZOOM_STEP * sizes[index]);
     }
-    let needed: Vec<Bounds> = needed.into_iter().zip(sizes).map(|(own, size)| widened(own, size, whole)).collect();
+    frames.into_iter().zip(sizes).map(|(own, size)| widened(own, size, whole)).collect()
+}
 
-    let mut frames = needed.clone();
+/// Each still holds the one that it is made of.
+fn smoothed(needed: &[Bounds]) -> Vec<Bounds> {
+    let mut frames = needed.to_vec();
     for _ in 0..SMOOTHING_PASSES {
         let mean = |[before, own, after]: &[Bounds; 3]| Bounds {
             low: (before.low + 2.0 * own.low + after.low) / 4.0,
             high: (before.high + 2.0 * own.high + after.high) / 4.0,
         };
-        let smoothed: Vec<Bounds> = frames.array_windows().map(mean).collect();
-        for (index, smoothed) in (1..).zip(smoothed) {
-            frames[index] = smoothed.union(needed[index]);
+        let means: Vec<Bounds> = frames.array_windows().map(mean).collect();
+        for (index, mean) in (1..).zip(means) {
+            frames[index] = mean.union(needed[index]);
         }
     }
     frames
