@@ -4,6 +4,9 @@
 
 // The colour whose absorption squares the maps.
 const ABSORPTION_BASE = 0.2;
+// Fire's own light, for each unit of opacity, from which it begins to make up for the light that it stops, and at which
+// it has. Soot in the firelight stays under the first.
+const GLOWING = vec2f(0.05, 0.35);
 
 /// One pixel of smoke, ready to be lit.
 struct SpriteSmoke {
@@ -117,6 +120,12 @@ fn ambient(pixel: SpriteSmoke, even: vec3f, along_right: vec3f, along_up: vec3f,
 /// Premultiplied, with the fire: what is added to the picture, and the share of the picture that is hidden.
 fn composed(pixel: SpriteSmoke, lights: vec3f) -> vec4f {
     return vec4f((lights + pixel.glow) * pixel.cover, pixel.alpha);
+}
+
+/// The share of its opacity that casts a shadow. Flame gives more light than it stops, so it casts none.
+fn shadowing(pixel: SpriteSmoke) -> f32 {
+    let fire = composed(pixel, vec3f(0.0));
+    return 1.0 - smoothstep(GLOWING.x, GLOWING.y, max(fire.r, max(fire.g, fire.b)) / max(fire.a, 1e-4));
 }
 
 /// The share that is shown of a soft particle in front of a surface. All three are lengths along the view.

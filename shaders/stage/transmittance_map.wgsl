@@ -5,9 +5,6 @@
 
 var transmittance_maps: texture_storage_3d<rgba16float, write>;
 
-// Fire's own light, for each unit of opacity, from which it begins to make up for the light that it stops, and at which
-// it has. Soot in the firelight stays under the first.
-const GLOWING = vec2f(0.05, 0.35);
 // Glow is judged at this many texels across a cell. Finer, it would leave an outline of each flame on the ground.
 const GLOW_TEXELS = 16.0;
 
@@ -69,16 +66,14 @@ fn hit_on_standing(ray: LightRay, card: Quad) -> vec3f {
     return vec3f(0.5 + (from_foot - centre) / vec2f(card.width, card.height), hit.w);
 }
 
-// The opacity that casts a shadow. Flame gives more light than it stops, so it casts none.
+// The opacity that casts a shadow.
 fn shadowing_opacity(read_at: SpriteTaps, level: f32, fade: f32) -> f32 {
     let a = texel_at(sheet_a, read_at, level);
     if sprite.emission_mode == EMISSION_OFF || a.a <= 0.0 {
         return opacity(sprite, a.a, fade);
     }
     let blurred = max(level, log2(f32(textureDimensions(sheet_a).x) / (sprite.grid.x * GLOW_TEXELS)));
-    let shown = composed(smoke_at(read_at, blurred, texel_at(sheet_a, read_at, blurred), 1.0), vec3f(0.0));
-    let glow = max(shown.r, max(shown.g, shown.b)) / max(shown.a, 1e-4);
-    return opacity(sprite, a.a, fade) * (1.0 - smoothstep(GLOWING.x, GLOWING.y, glow));
+    return opacity(sprite, a.a, fade) * shadowing(smoke_at(read_at, blurred, texel_at(sheet_a, read_at, blurred), 1.0));
 }
 
 @compute @workgroup_size(8, 8)

@@ -112,7 +112,9 @@ fn print_export(stem: &str, folder: &Path, exported: &Exported) -> Result<()> {
     let summary = format!("{stem}: wrote {} files into {}. {coverage}", exported.files.len(), folder.display());
     let Guidance { next_step, limits } = &exported.guidance;
     let notes: String = limits.iter().map(|limit| format!("Note: {limit}\n")).collect();
-    print(format_args!("{summary}\n{}{notes}Next: {next_step}", UnitySetting::table(&exported.settings)))
+    let heading = if exported.settings.is_empty() { "" } else { "Values for a VFX Graph:\n" };
+    let values = UnitySetting::table(&exported.settings);
+    print(format_args!("{summary}\n{heading}{values}{notes}Next: {next_step}"))
 }
 
 fn tell_backups(kept: &[Backup]) {

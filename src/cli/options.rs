@@ -101,7 +101,7 @@ pub struct FileOptions {
     /// straight or premultiplied
     #[arg(long, value_parser = choice::<Alpha>)]
     alpha: Option<Alpha>,
-    /// Which engine files go beside the sheets: unity, godot, three or none
+    /// Which engine files go beside the sheets: unity, unreal, godot, three or none
     #[arg(long, value_parser = choice::<Engine>)]
     engine: Option<Engine>,
     /// What plays the sheets in Unity: prefab, or vfx-graph, which gets one size for all frames

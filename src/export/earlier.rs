@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::manifest::{Manifest, numbered};
-use super::{Destination, MANIFEST_SUFFIX, Role, godot, png, resolved, three, unity};
+use super::{Destination, MANIFEST_SUFFIX, Role, godot, png, resolved, three, unity, unreal};
 use crate::files::{Fingerprint, SetKind, has_extension, read_text};
 use crate::preset::Preset;
 use crate::preset::export::Format;
@@ -19,6 +19,7 @@ const FRAME_LIMIT: usize = 64 * 64;
 /// The files that an engine gets once: each one's suffix, and a phrase that shows it to be ours.
 const ENGINE_FILES: &[(&str, &str)] = &[
     (unity::VALUES_SUFFIX, "Six Way Smoke Lit"),
+    (unreal::SCRIPT_SUFFIX, "sixway_composed"),
     (godot::SHADER_SUFFIX, "sixway_direct"),
     (godot::MATERIAL_SUFFIX, "shader_parameter/lightmap_a"),
     (godot::SCENE_SUFFIX, "SubResource(\"cutout\")"),
@@ -86,7 +87,8 @@ impl SetKind for EarlierExport<'_> {
 
     fn has_suffix(suffix: &str) -> bool {
         [MANIFEST_SUFFIX, resolved::SUFFIX].contains(&suffix)
-            || ENGINE_FILES.iter().any(|(known, _)| *known == suffix)
+            || engine_files().any(|(known, _)| known == suffix)
+            || unity::ASSETS.iter().any(|(known, _)| suffix.strip_suffix(unity::META_SUFFIX) == Some(known))
             || is_image(image_of_settings(suffix).unwrap_or(suffix))
     }
 
@@ -94,12 +96,13 @@ impl SetKind for EarlierExport<'_> {
         if self.manifest.is_none() {
             return Vec::new();
         }
-        let once =
-            [MANIFEST_SUFFIX, resolved::SUFFIX].into_iter().chain(ENGINE_FILES.iter().map(|(suffix, _)| *suffix));
+        let once = [MANIFEST_SUFFIX, resolved::SUFFIX].into_iter().chain(engine_files().map(|(suffix, _)| suffix));
         let mut suffixes: Vec<String> = once.map(str::to_owned).chain(self.images.iter().cloned()).collect();
         for (settings, _) in IMPORT_SETTINGS.into_iter().filter(|(_, sign)| self.recognises(sign)) {
             suffixes.extend(self.images.iter().map(|image| [image, settings].concat()));
         }
+        let assets = unity::ASSETS.iter().filter(|(asset, _)| self.recognises(asset));
+        suffixes.extend(assets.map(|(asset, _)| [asset, unity::META_SUFFIX].concat()));
         suffixes
     }
 
@@ -108,7 +111,7 @@ impl SetKind for EarlierExport<'_> {
         if image_of_settings(suffix).is_some() {
             return true;
         }
-        if let Some((_, phrase)) = ENGINE_FILES.iter().find(|(known, _)| *known == suffix) {
+        if let Some((_, phrase)) = engine_files().find(|(known, _)| *known == suffix) {
             return self.holds(suffix, phrase);
         }
         let Some(manifest) = &self.manifest else { return false };
@@ -126,6 +129,10 @@ impl SetKind for EarlierExport<'_> {
     fn is_as_written(&self, path: &Path) -> bool {
         has_extension(path, "png") && path.is_file() && fs::read(path).is_ok_and(|file| png::is_as_encoded(&file))
     }
+}
+
+fn engine_files() -> impl Iterator<Item = (&'static str, &'static str)> {
+    ENGINE_FILES.iter().copied().chain(unity::ASSETS)
 }
 
 /// A text file of the destination, if it is there.

@@ -80,6 +80,14 @@ impl<'a> Effect<'a> {
         })
     }
 
+    /// The side, in metres, of a square particle about the pivot that holds every card. An engine culls by that square.
+    pub fn true_size(&self) -> f32 {
+        // Rounded up to two digits, since people type it.
+        let (side, unit) =
+            (f64::from(2.0 * self.radius), 10_f64.powf(f64::from(2.0 * self.radius).log10().floor() - 1.0));
+        ((side / unit).ceil() * unit) as f32
+    }
+
     /// The structs and functions of `shaders/shading` and `assets/engines/effect.wgsl`, with this effect's numbers.
     pub fn library(&self, language: Language) -> Result<String> {
         library::write(self.clips, &self.encoding, self.material, language)

@@ -1,6 +1,6 @@
 //! What the user is told once an export is written.
 
-use super::{ExportJob, godot, three, unity};
+use super::{ExportJob, godot, three, unity, unreal};
 use crate::preset::export::Engine;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +15,7 @@ impl Guidance {
     pub(super) fn of(job: &ExportJob) -> Self {
         match job.preset.export.engine {
             Engine::Unity => unity::guidance(job),
+            Engine::Unreal => unreal::guidance(job),
             Engine::Godot => godot::guidance(job),
             Engine::Three => three::guidance(job),
             Engine::None => {

@@ -7,6 +7,7 @@ mod godot;
 mod guidance;
 mod library;
 pub mod manifest;
+mod merge;
 mod png;
 mod remaps;
 mod resolved;
@@ -15,6 +16,7 @@ mod sheets;
 mod template;
 mod three;
 mod unity;
+mod unreal;
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
@@ -118,7 +120,8 @@ pub fn preflight(preset: &Preset, destination: &Destination) -> Result<()> {
 /// The files that a bake of this preset may write, less import settings, which are never in the way.
 fn possible_names(preset: &Preset, destination: &Destination) -> Vec<String> {
     let for_engine: &[&str] = match preset.export.engine {
-        Engine::Unity => &[unity::VALUES_SUFFIX],
+        Engine::Unity => &unity::suffixes(&preset.export),
+        Engine::Unreal => &[unreal::SCRIPT_SUFFIX],
         Engine::Godot => &[godot::SCENE_SUFFIX, godot::MATERIAL_SUFFIX, godot::SHADER_SUFFIX],
         Engine::Three => &[three::MODULE_SUFFIX, three::PAGE_SUFFIX],
         Engine::None => &[],
@@ -129,7 +132,7 @@ fn possible_names(preset: &Preset, destination: &Destination) -> Vec<String> {
 
 /// Refuses settings that contradict each other.
 pub fn check(export: &Export) -> Result<()> {
-    if matches!(export.engine, Engine::Godot | Engine::Three) {
+    if matches!(export.engine, Engine::Godot | Engine::Three | Engine::Unreal) {
         ensure!(
             export.layout == ChannelLayout::Unity && !export.frames,
             "the shader for {:?} reads whole sheets in the Unity layout. Choose those, or the engine None",
@@ -139,6 +142,10 @@ pub fn check(export: &Export) -> Result<()> {
     ensure!(
         export.engine != Engine::Three || matches!(export.format, Format::Png | Format::Png16),
         "the three.js material loads PNG only. Choose that format, or the engine None"
+    );
+    ensure!(
+        export.engine != Engine::Unreal || export.format != Format::Dds,
+        "Unreal compresses the sheets itself, and cannot import them as DDS. Choose TGA, or the engine None"
     );
     Ok(())
 }
@@ -276,6 +283,7 @@ impl<'a> ExportJob<'a> {
     fn texts(&self) -> Result<Vec<TextFile>> {
         let mut texts = match self.preset.export.engine {
             Engine::Unity => unity::files(self)?,
+            Engine::Unreal => unreal::files(self)?,
             Engine::Godot => godot::files(self)?,
             Engine::Three => three::files(self)?,
             Engine::None => Vec::new(),

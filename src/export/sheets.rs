@@ -118,7 +118,7 @@ impl OutputImage {
         (0..self.frames.unwrap_or(1)).map(name)
     }
 
-    /// Whether Unity is told to compress it. Motion and the ramp need every bit, and so does who chooses EXR.
+    /// Whether Unity and Unreal are told to compress it. Motion and the ramp need every bit, and so does who chooses EXR.
     pub fn suits_bc7(&self) -> bool {
         let suits = match self.role {
             Role::A | Role::B | Role::C => true,
@@ -141,7 +141,9 @@ impl OutputImage {
     pub fn gpu_bytes(&self, engine: Engine) -> u64 {
         let level = |size: UVec2| match self.format {
             Format::Dds => BlockFormat::bytes(size) as u64,
-            _ if engine == Engine::Unity && self.suits_bc7() => BlockFormat::bytes(size) as u64,
+            _ if matches!(engine, Engine::Unity | Engine::Unreal) && self.suits_bc7() => {
+                BlockFormat::bytes(size) as u64
+            }
             Format::Exr | Format::Png16 => 8 * size.as_u64vec2().element_product(),
             Format::Png | Format::Tga => 4 * size.as_u64vec2().element_product(),
         };

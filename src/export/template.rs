@@ -19,3 +19,19 @@ pub fn fill(file: &str, values: &[(&str, String)]) -> Result<String> {
     };
     std::str::from_utf8(&template.data)?.split('@').enumerate().map(part).collect()
 }
+
+/// A string literal of ASCII alone, as both YAML and Python read it.
+pub fn quoted(text: &str) -> String {
+    let escaped = text.chars().map(|letter| match letter {
+        '"' | '\\' => format!("\\{letter}"),
+        ' '..='~' => letter.to_string(),
+        '\0'..='\u{ffff}' => format!("\\u{:04X}", u32::from(letter)),
+        _ => format!("\\U{:08X}", u32::from(letter)),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}
+
+/// The text with `_` for all but ASCII letters and digits, for a name within an engine.
+pub fn identifier(text: &str) -> String {
+    text.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_")
+}

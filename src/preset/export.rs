@@ -74,12 +74,14 @@ section! {
 choice! {
     #[derive(Copy, Eq)]
     pub enum Engine {
-        /// Import settings for each texture, and the values for the Six-Way Smoke Lit output.
+        /// A prefab with its material and shader, import settings, and the values for a VFX Graph.
         Unity,
         /// A scene, a shader, a material and import settings for Godot 4.
         Godot,
         /// A module and a demo page for three.js.
         Three,
+        /// An editor script for Unreal 5, which imports the sheets and builds their material.
+        Unreal,
         /// Only the sheets, the manifest and the preset.
         None,
     }

@@ -1,6 +1,6 @@
 //! The command line's contract.
 
-use crate::program::{command, contents, expect_status, folder_with_fire, read_json, refusal, sixway};
+use crate::program::{command, contents_but_guids, expect_status, folder_with_fire, read_json, refusal, sixway};
 
 #[test]
 fn a_printed_preset_is_the_built_in_one() {
@@ -19,10 +19,10 @@ fn a_resolved_preset_bakes_the_same_bytes() {
     let folder = folder_with_fire();
     let at = folder.path();
     let report = sixway(at, "bake fire.ron -o out --json --motion --seed 5 --set flipbook.cell=None");
-    assert!(sixway(at, "bake out/fire.sixway.ron -o again").contains("Smoke covers"));
-    let [mut first, mut second] = ["out", "again"].map(|name| contents(&at.join(name)));
-    // A texture in another folder gets another guid.
-    [&mut first, &mut second].into_iter().for_each(|files| files.retain(|name, _| !name.ends_with(".meta")));
+    let printed = sixway(at, "bake out/fire.sixway.ron -o again");
+    assert!(printed.contains("Smoke covers") && printed.contains("\nNote: The prefab is for URP and Built-in."));
+    assert!(printed.ends_with("\nNext: In Unity, drag fire.prefab into the scene.\n"), "{printed}");
+    let [first, second] = ["out", "again"].map(|name| contents_but_guids(&at.join(name)));
     assert!(first == second && first.contains_key("fire_motion.png"));
 
     let report: serde_json::Value = serde_json::from_str(&report).unwrap();

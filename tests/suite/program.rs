@@ -65,6 +65,28 @@ pub fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     files.map(|path| (path.file_name().unwrap().to_str().unwrap().to_owned(), std::fs::read(path).unwrap())).collect()
 }
 
+/// The files of an export, with each guid of Unity's replaced by its file's name. Another folder gets other guids, and so
+/// another record, which is left out.
+pub fn contents_but_guids(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let mut files = contents(folder);
+    files.retain(|name, _| !name.starts_with('.'));
+    let guid = |(name, meta): (&String, &Vec<u8>)| {
+        Some((
+            name.strip_suffix(".meta")?.to_owned(),
+            str::from_utf8(meta).ok()?.split_once("guid: ")?.1[..32].to_owned(),
+        ))
+    };
+    for (name, guid) in files.iter().filter_map(guid).collect::<Vec<_>>() {
+        for file in files.values_mut() {
+            if let Ok(text) = str::from_utf8(file) {
+                // A shader's name ends in the start of its guid.
+                *file = text.replace(&guid, &name).replace(&format!(" {}\"", &guid[..8]), "\"").into_bytes();
+            }
+        }
+    }
+    files
+}
+
 pub fn read_json(path: &Path) -> Value {
     serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
 }

@@ -8,12 +8,14 @@ use crate::app::widgets::{caption, figures_row, secondary};
 use crate::app::words::{bytes_text, kept_text};
 use crate::app::{icon, theme};
 use crate::export::{Exported, Guidance, UnitySetting};
-use crate::files::{folder_of, name_of};
+use crate::files::{folder_of, has_extension, name_of};
 
 pub struct ExportSummary {
     exported: Exported,
     /// Each file's name and its size on disk.
     files: Vec<(String, String)>,
+    /// Beside a prefab, the values for a VFX Graph are shown only when they are asked for.
+    shows_values: bool,
 }
 
 impl ExportSummary {
@@ -24,14 +26,15 @@ impl ExportSummary {
         };
         let mut files: Vec<_> = exported.files.iter().collect();
         files.sort_by_key(|file| !crate::import::is_image(file));
-        Self { files: files.into_iter().map(describe).collect(), exported }
+        let shows_values = !exported.settings.is_empty() && !files.iter().any(|file| has_extension(file, "prefab"));
+        Self { files: files.into_iter().map(describe).collect(), shows_values, exported }
     }
 
     pub fn width(&self) -> f32 {
-        if self.exported.settings.is_empty() { 520.0 } else { 880.0 }
+        if self.shows_values { 880.0 } else { 620.0 }
     }
 
-    pub fn show(&self, ui: &mut Ui) -> Option<Outcome> {
+    pub fn show(&mut self, ui: &mut Ui) -> Option<Outcome> {
         let (settings, folder) = (&self.exported.settings, folder_of(&self.exported.manifest).to_string_lossy());
         ui.horizontal(|ui| {
             ui.colored_label(theme::GOOD, icon::CHECK_CIRCLE);
@@ -46,7 +49,7 @@ impl ExportSummary {
         ui.add_space(8.0);
         ui.horizontal_top(|ui| {
             ui.vertical(|ui| {
-                ui.set_width(if settings.is_empty() { ui.available_width() } else { 280.0 });
+                ui.set_width(if self.shows_values { 280.0 } else { ui.available_width() });
                 caption(ui, "Files");
                 ScrollArea::vertical().id_salt("files").max_height(height).show(ui, |ui| {
                     for (name, size) in &self.files {
@@ -54,10 +57,10 @@ impl ExportSummary {
                     }
                 });
             });
-            if !settings.is_empty() {
+            if self.shows_values {
                 ui.add_space(14.0);
                 ui.vertical(|ui| {
-                    caption(ui, "Enter these in Unity");
+                    caption(ui, "Enter these in a VFX Graph");
                     egui::Frame::new().fill(theme::WELL).corner_radius(6).inner_margin(12).show(ui, |ui| {
                         let area = ScrollArea::vertical()
                             .id_salt("values")
@@ -70,8 +73,12 @@ impl ExportSummary {
         });
         footer(ui, |ui| {
             let done = confirm(ui, "Done", true);
-            if !settings.is_empty() && ui.add(secondary("Copy values")).clicked() {
-                ui.copy_text(UnitySetting::table(settings));
+            if self.shows_values {
+                if ui.add(secondary("Copy values")).clicked() {
+                    ui.copy_text(UnitySetting::table(settings));
+                }
+            } else if !settings.is_empty() {
+                self.shows_values = ui.add(secondary("VFX Graph values")).clicked();
             }
             if ui.add(secondary("Copy folder path")).clicked() {
                 ui.copy_text(folder.into_owned());

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{MATERIAL_SUFFIX, SHADER_SUFFIX, float};
 use crate::export::manifest::Manifest;
+use crate::export::merge::Merge;
 use crate::export::{Destination, ExportJob, Role, TextFile, earlier, template};
 use crate::files::Values;
 use crate::picture::to_srgb;
@@ -20,8 +21,6 @@ const TEXTURES: [(Role, &str); 4] = [
     (Role::Motion, "shader_parameter/motion_map"),
     (Role::Extra(Extra::Emission), "shader_parameter/emission_map"),
 ];
-/// Godot saves numbers with about six digits.
-const PRECISION: f32 = 2e-5;
 
 pub(super) fn file(job: &ExportJob) -> Result<TextFile> {
     let (destination, name) = (job.destination, job.destination.name(MATERIAL_SUFFIX));
@@ -40,9 +39,9 @@ pub(super) fn file(job: &ExportJob) -> Result<TextFile> {
     for (property, value) in &values {
         let held = resource.get(property);
         let earlier = earlier_values.as_ref().and_then(|values| values.get(property)).filter(|_| existing.is_some());
-        // What this export leaves as it was is the user's to change.
-        if !agree(&held, value) && earlier != Some(value) {
-            overrules_edit |= !held.is_empty() && !earlier.is_some_and(|earlier| agree(&held, earlier));
+        let merge = Merge::of(&held, earlier.map(String::as_str), value);
+        overrules_edit |= merge == Merge::Overrule;
+        if merge != Merge::Keep {
             resource.set(property, value);
         }
     }
@@ -68,16 +67,6 @@ fn values_of(manifest: &Manifest, material: &Material, destination: &Destination
     }
     values.insert(SHADER.to_owned(), destination.name(SHADER_SUFFIX));
     values
-}
-
-/// Whether two values are the same but for the spelling of their numbers.
-fn agree(one: &str, other: &str) -> bool {
-    let parts = |value| str::split(value, ['(', ',', ')']).map(str::trim);
-    let is_same = |(one, other): (&str, &str)| match (one.parse::<f32>(), other.parse::<f32>()) {
-        (Ok(one), Ok(other)) => (one - other).abs() <= PRECISION * one.abs(),
-        _ => one == other,
-    };
-    parts(one).count() == parts(other).count() && parts(one).zip(parts(other)).all(is_same)
 }
 
 /// The lines of a `.tres` file. Those that are not set stay as they are.

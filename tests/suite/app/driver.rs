@@ -203,7 +203,7 @@ impl Driver {
         self.click("Export");
         self.choose_place(folder, name);
         self.click("Export files");
-        self.wait_for("Enter these in Unity");
+        self.wait_for("Copy folder path");
         self.click("Done");
     }
 }

@@ -3,7 +3,7 @@
 use egui::{Key, Modifiers};
 
 use super::driver::Driver;
-use crate::program::{read_codes, read_json, sixway};
+use crate::program::{contents_but_guids, read_codes, read_json, sixway};
 
 const PLUME: &str = "(source: Simulation(size: (1.5, 3, 1.5), warm_up: 0.3, emitters: [(velocity: (0, 2, 0))]))";
 const BLAST: &str = "(source: Simulation(size: (2, 2, 2), emitters: [(fuel: 2, heat: 1, smoke: 0.3, \
@@ -38,11 +38,9 @@ fn ship(driver: &mut Driver, name: &str) -> serde_json::Value {
         names
     };
     assert_eq!(files("by_app"), files("by_command"));
-    // A texture's import settings hold a guid that is its own.
-    for file in files("by_app").iter().filter(|file| !file.to_string_lossy().ends_with(".meta")) {
-        let [ours, theirs] =
-            ["by_app", "by_command"].map(|folder| std::fs::read(driver.path(folder).join(file)).unwrap());
-        assert!(ours == theirs, "{file:?} differs");
+    let [ours, theirs] = ["by_app", "by_command"].map(|folder| contents_but_guids(&driver.path(folder)));
+    for (file, content) in ours {
+        assert!(content == theirs[&file], "{file} differs");
     }
     read_json(&driver.path(&format!("by_app/{name}.json")))
 }

@@ -44,5 +44,7 @@ fn an_export_names_what_is_in_its_way_and_what_it_kept() {
     driver.choose_place("out", "x");
     driver.click("Replace files");
     driver.wait_for("kept as x.unity.txt.kept~");
-    assert!(driver.shows("Enter these in Unity"));
+    assert!(driver.shows("In Unity, drag x.prefab into the scene.") && !driver.shows("Six Way Smoke Lit"));
+    driver.click("VFX Graph values");
+    driver.wait_for("Six Way Smoke Lit");
 }

@@ -6,7 +6,7 @@ use sixway::preset::Preset;
 use super::driver::Driver;
 use crate::export::effects::{cells, fireball};
 use crate::export::export;
-use crate::program::{contents, sixway};
+use crate::program::{contents_but_guids, sixway};
 
 #[test]
 fn opened_sheets_show_their_own_material_and_repack_as_on_the_command_line() {
@@ -24,9 +24,9 @@ fn opened_sheets_show_their_own_material_and_repack_as_on_the_command_line() {
     driver.click("Motion vectors");
     driver.export("by_app", "x");
     sixway(&folder, "repack tinted/x.json -o by_command --motion");
-    let [by_app, by_command] = ["by_app", "by_command"].map(|name| contents(&driver.path(name)));
+    let [by_app, by_command] = ["by_app", "by_command"].map(|name| contents_but_guids(&driver.path(name)));
     assert!(by_app.contains_key("x_motion.png"));
-    for name in by_command.keys().filter(|name| name.starts_with('x') && !name.ends_with(".meta")) {
+    for name in by_command.keys() {
         assert!(by_app.get(name) == Some(&by_command[name]), "{name} differs");
     }
 

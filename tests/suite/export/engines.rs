@@ -33,7 +33,7 @@ fn a_meta_has_the_right_settings_and_keeps_its_guid_and_the_users_edits() {
     assert!(guid("A").len() == 32 && guid("A") != guid("B"));
 
     let android = "  - serializedVersion: 3\n    buildTarget: Android\n    maxTextureSize: 32\n    overridden: 1\n";
-    let edited = (meta("A").replace("aniso: 1", "aniso: 8") + android).replace('\n', "\r\n");
+    let edited = (meta("A").replace("aniso: 2", "aniso: 8") + android).replace('\n', "\r\n");
     fs::write(folder.path().join("x_A.png.meta"), &edited).unwrap();
     export(&cells((3, 1), 32, false, &fireball), None, "transfer: Linear", folder.path());
     assert_eq!(meta("A"), edited.replace("sRGBTexture: 1", "sRGBTexture: 0").replace("Size: 64", "Size: 128"));

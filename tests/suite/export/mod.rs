@@ -16,6 +16,8 @@ mod replacing;
 // Only there does `scripts/test` install the compiler.
 #[cfg(target_os = "linux")]
 mod shaders;
+mod unity;
+mod unreal;
 
 use std::path::{Path, PathBuf};
 

@@ -73,7 +73,9 @@ impl Folder {
     }
 }
 
-const KINDS: [&str; 5] = [
+const KINDS: [&str; 7] = [
+    "engine: Unreal",
+    "format: Tga",
     "frames: true, layout: RltBbf",
     "engine: Godot, format: Tga, extras: (emission: true, lit: ())",
     "engine: Three, format: Png16",
@@ -117,6 +119,9 @@ fn a_file_that_sixway_never_wrote_stops_the_export_by_name() {
         ("x.tres", "engine: Godot"),
         ("x.gdshader", "engine: Godot"),
         ("x.unity.txt", ""),
+        ("x.mat", ""),
+        ("x.shader", ""),
+        ("x.unreal.py", "engine: Unreal"),
         ("x_B.tga", "engine: None, format: Tga"),
         ("x_A_0001.png", "engine: None, frames: true"),
         ("x_lit.png", "engine: None, extras: (lit: ())"),
@@ -237,7 +242,7 @@ fn after_a_kill_among_the_renames_both_sets_count_as_ours() {
 #[test]
 fn import_settings_go_with_their_image_and_their_edits_are_never_dropped() {
     let folder = Folder::with("");
-    folder.edit("x_A.png.meta", "aniso: 1", "aniso: 8");
+    folder.edit("x_A.png.meta", "aniso: 2", "aniso: 8");
     assert_eq!(folder.export(2, "transfer: Linear"), [""; 0]);
     assert_eq!(folder.export(2, "format: Tga"), ["x_A.png.meta.kept~"]);
     assert!(folder.text("x_A.png.meta.kept~").contains("aniso: 8") && !folder.path("x_B.png.meta").exists());
