@@ -6,7 +6,7 @@ An engine draws them in the stage's unit, the card, so each particle is scaled d
 import json
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -202,13 +202,13 @@ def preview(shot: Shot, foot: float, folder: Path) -> Pixels:
     return read(picture)
 
 
-def compare(engine: str, folder: Path, render: Callable[[str], bytes]) -> None:
+def compare(engine: str, folder: Path, render: Callable[[str], bytes], chosen: Sequence[Shot] = SHOTS) -> None:
     """`render` takes the shots as JSON, and gives each one's linear RGBA floats, from the top row down."""
     export(engine, folder)
-    shots = [described(shot, folder) for shot in SHOTS]
+    shots = [described(shot, folder) for shot in chosen]
     pictures = np.frombuffer(render(json.dumps(shots)), np.float32).reshape(len(shots), SIDE, SIDE, 4)
     failed = []
-    for shot, values, picture in zip(SHOTS, shots, pictures, strict=True):
+    for shot, values, picture in zip(chosen, shots, pictures, strict=True):
         found, expected = (255 * to_srgb(light[..., :3]) for light in (picture, preview(shot, values["foot"], folder)))
         # No shot has smoke in its corner.
         shown, wanted = (np.abs(codes - expected[0, 0]).max(axis=2) > 1 for codes in (found, expected))

@@ -141,9 +141,8 @@ impl Library<'_> {
             Fract => self.either("frac", "fract").to_owned(),
             Atan2 => self.either("atan2", "atan").to_owned(),
             Saturate => self.either("saturate", "clamp").to_owned(),
-            Abs | Min | Max | Clamp | Floor | Step | SmoothStep | Dot | Exp2 | Log2 | Sqrt | Degrees | Sin | Cos | Length => {
-                format!("{function:?}").to_lowercase()
-            }
+            Abs | Min | Max | Clamp | Floor | Step | SmoothStep | Dot | Exp2 | Log2 | Sqrt | Degrees | Sin | Cos
+            | Length => format!("{function:?}").to_lowercase(),
             _ => bail!("the function {function:?} is not supported"),
         })
     }

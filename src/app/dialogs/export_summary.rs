@@ -51,7 +51,7 @@ impl ExportSummary {
             ui.vertical(|ui| {
                 ui.set_width(if self.shows_values { 280.0 } else { ui.available_width() });
                 caption(ui, "Files");
-                ScrollArea::vertical().id_salt("files").max_height(height).show(ui, |ui| {
+                ScrollArea::vertical().id_salt("files").max_height(height).min_scrolled_height(height).show(ui, |ui| {
                     for (name, size) in &self.files {
                         figures_row(ui, "", name, ["", size], theme::TEXT);
                     }
