@@ -85,7 +85,9 @@ def main() -> None:
     if len(ours) < 6:
         sys.exit(f"{arguments.export} lacks a prefab, a material or a mesh")
     own_paths = {path for _, name, fields in ours for path in paths_in(fields, name)}
-    real_paths = {path for file in arguments.real for _, name, fields in objects(file) for path in paths_in(fields, name)}
+    real_paths = {
+        path for file in arguments.real for _, name, fields in objects(file) for path in paths_in(fields, name)
+    }
     faults = [f"no real asset has {path}" for path in sorted(own_paths - real_paths)]
     print(f"{len(own_paths)} fields, {len(own_paths & real_paths)} of them in the real assets")
 

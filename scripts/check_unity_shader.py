@@ -56,7 +56,9 @@ def main() -> None:
     parser.add_argument("dll", type=Path, help="Microsoft's d3dcompiler_47.dll")
     parser.add_argument("shader", type=Path, help="an exported STEM.shader")
     parser.add_argument("libraries", type=Path, nargs="+", metavar="LIBRARY")
-    parser.add_argument("--every", action="store_true", help="beyond each pair of keywords, all other variants, unoptimised")
+    parser.add_argument(
+        "--every", action="store_true", help="beyond each pair of keywords, all other variants, unoptimised"
+    )
     arguments = parser.parse_args()
 
     all_faults = 0

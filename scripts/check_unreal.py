@@ -64,7 +64,11 @@ def main() -> None:
     arguments = parser.parse_args()
 
     stub = read_stub(arguments.stub)
-    with tempfile.TemporaryDirectory() as folder, hlsl.compiler(arguments.fxc) as fxc, hlsl.compiler(arguments.dxc) as dxc:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        hlsl.compiler(arguments.fxc) as fxc,
+        hlsl.compiler(arguments.dxc) as dxc,
+    ):
         for script in arguments.scripts:
             check_types(script, stub, Path(folder))
             material = run(script, Editor(stub, Path(folder)))

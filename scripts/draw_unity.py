@@ -15,11 +15,12 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import moderngl
+import numpy as np
+
 import engine_shots
 import hlsl_compiler as hlsl
 import hlsl_drawing as drawing
-import moderngl
-import numpy as np
 from hlsl_drawing import FAR, GL, NEAR, Floats, Shot
 from shaderlab import Library, library_in, passes, variant_source
 
@@ -33,7 +34,9 @@ SHADOW_REACH = 4.0
 class Export:
     def __init__(self, folder: Path, stem: str) -> None:
         material, self.prefab = ((folder / f"{stem}{suffix}").read_text() for suffix in (".mat", ".prefab"))
-        self.uniforms: dict[str, Any] = {name: float(value) for name, value in re.findall(r"- (_\w+): ([\d.]+)", material)}
+        self.uniforms: dict[str, Any] = {
+            name: float(value) for name, value in re.findall(r"- (_\w+): ([\d.]+)", material)
+        }
         codes = np.array(re.findall(r"\w: ([\d.]+)", material.split("_Color:")[1]), float)
         self.uniforms["_Color"] = drawing.from_srgb(codes)
         metas = {re.findall(r"guid: (\w+)", file.read_text())[0]: file for file in folder.glob("*.meta")}
@@ -42,7 +45,9 @@ class Export:
             texels = drawing.sheet(metas[guid].with_suffix(""), "sRGBTexture: 1" in metas[guid].read_text())
             self.textures[name] = drawing.texture(texels[::-1])
         mesh = metas[re.findall(r"m_Mesh: .* guid: (\w+)", self.prefab)[0]].with_suffix("").read_text()
-        self.mesh = np.frombuffer(bytes.fromhex(re.findall(r"_typelessdata: (\w+)", mesh)[0]), np.float32).reshape(-1, 12)
+        self.mesh = np.frombuffer(bytes.fromhex(re.findall(r"_typelessdata: (\w+)", mesh)[0]), np.float32).reshape(
+            -1, 12
+        )
 
     def start_value(self, name: str) -> float:
         return float(re.findall(rf"{name}:.*? scalar: ([\d.]+)", self.prefab, re.DOTALL)[0])
@@ -70,7 +75,7 @@ class Export:
 def view_uniforms(eye: Floats, to_clip: Floats) -> dict[str, Any]:
     """Of a camera that looks at the origin. A matrix is given by its columns."""
     view = np.eye(4)
-    view[:3] = np.column_stack([drawing.axes_facing(eye) * MIRROR, (0, 0, -np.linalg.norm(eye))])
+    view[:3] = np.column_stack([drawing.axes_facing(eye) * MIRROR, np.array([0, 0, -np.linalg.norm(eye)])])
     matrices = {"unity_MatrixV": view, "unity_MatrixVP": to_clip @ view, "unity_ObjectToWorld": np.eye(4)}
     return {name: matrix.T for name, matrix in matrices.items()} | {"_WorldSpaceCameraPos": eye * MIRROR}
 
@@ -81,11 +86,15 @@ def scene_uniforms(shot: Shot) -> dict[str, Any]:
     uniforms |= {"_ZBufferParams": (ratio, 1, ratio / FAR, 1 / FAR), "_ProjectionParams": (1, NEAR, FAR, 1 / FAR)}
     uniforms |= {"_ScaledScreenParams": screen, "_ScaleBiasRt": (-1, 1, 0, 0), "_RTHandleScale": (1, 1, 1, 1)}
     uniforms["_CameraDepthTexture_TexelSize"] = (1 / shot["side"], 1 / shot["side"], shot["side"], shot["side"])
-    uniforms |= {f"unity_SH{name}": (0, up, 0, mean) for name, mean, up in zip(["Ar", "Ag", "Ab"], *drawing.sky_terms(shot))}
+    uniforms |= {
+        f"unity_SH{name}": (0, up, 0, mean) for name, mean, up in zip(["Ar", "Ag", "Ab"], *drawing.sky_terms(shot))
+    }
 
     lamps = [light for light in shot["lights"] if light["kind"] != "Directional"]
     for sun in (light for light in shot["lights"] if light not in lamps):
-        uniforms |= dict.fromkeys(["_MainLightPosition", "_WorldSpaceLightPos0"], drawing.unit(sun["position"]) * MIRROR)
+        uniforms |= dict.fromkeys(
+            ["_MainLightPosition", "_WorldSpaceLightPos0"], drawing.unit(sun["position"]) * MIRROR
+        )
         uniforms |= dict.fromkeys(["_MainLightColor", "_LightColor0"], np.multiply(sun["colour"], sun["intensity"]))
     outer, inner = math.cos(math.radians(80)), math.cos(math.radians(75))
     cones = {"Point": (0, 1), "Spot": (1 / (inner - outer), -outer / (inner - outer))}
@@ -115,18 +124,27 @@ def sun_shadow(shot: Shot, export: Export, caster: drawing.Program) -> tuple[Any
     uniforms = view_uniforms(SHADOW_REACH * axes[2], to_clip) | {"_LightDirection": axes[2] * MIRROR}
     caster.draw(uniforms | export.uniforms, export.textures, export.streams(shot, shot["particles"][0]))
     to_texture = np.array([(0.5, 0, 0, 0.5), (0, 0.5, 0, 0.5), (0, 0, 0.5, 0.5), (0, 0, 0, 1)])
-    return shadow_map, {"_MainLightWorldToShadow": uniforms["unity_MatrixVP"] @ to_texture.T, "_MainLightShadowParams": 1}
+    return shadow_map, {
+        "_MainLightWorldToShadow": uniforms["unity_MatrixVP"] @ to_texture.T,
+        "_MainLightShadowParams": 1,
+    }
 
 
 def render(dxc: hlsl.Compile, library: Library, folder: Path, shots: str) -> bytes:
     @functools.cache
     def program(stem: str, name: str, *keywords: str) -> drawing.Program:
         text = passes(folder / f"{stem}.shader", library)[name]
-        return drawing.Program(dxc, *(variant_source(library, text, stage, keywords) for stage in ("vertex", "fragment")))
+        return drawing.Program(
+            dxc, *(variant_source(library, text, stage, keywords) for stage in ("vertex", "fragment"))
+        )
 
     pictures = b""
     for shot in json.loads(shots):
-        export, uniforms, keywords = Export(folder, shot["stem"]), scene_uniforms(shot), ["SOFTPARTICLES_ON", "UNITY_COMPILER_DXC"]
+        export, uniforms, keywords = (
+            Export(folder, shot["stem"]),
+            scene_uniforms(shot),
+            ["SOFTPARTICLES_ON", "UNITY_COMPILER_DXC"],
+        )
         if library.urp_version and not shot["count"] and [light["kind"] for light in shot["lights"]] == ["Directional"]:
             shadow_map, shadow_uniforms = sun_shadow(shot, export, program(shot["stem"], "ShadowCaster"))
             export.textures["_MainLightShadowmapTexture"] = shadow_map

@@ -15,10 +15,11 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import engine_shots
 import hlsl_compiler as hlsl
 import hlsl_drawing as drawing
-import numpy as np
 from hlsl_drawing import FAR, NEAR, Shot
 from unreal_model import Editor, Stub, read_stub
 from unreal_nodes import as_shader, custom_nodes
@@ -32,7 +33,12 @@ def scene_uniforms(shot: Shot) -> dict[str, Any]:
     right, up, back = axes = drawing.axes_facing(shot["eye"]) @ TO_UNREAL
     view = np.eye(4)
     view[:3, :3] = axes / CENTIMETRES
-    uniforms = {"ViewRight": right, "ViewUp": up, "ViewForward": -back, "from_eye_to_clip": (drawing.projection(shot) @ view).T}
+    uniforms = {
+        "ViewRight": right,
+        "ViewUp": up,
+        "ViewForward": -back,
+        "from_eye_to_clip": (drawing.projection(shot) @ view).T,
+    }
     for sun in shot["lights"]:
         uniforms["DirectionalLightDirection"] = drawing.unit(sun["position"]) @ TO_UNREAL
         uniforms["DirectionalLightColor"] = np.multiply(sun["colour"], sun["intensity"])
@@ -90,7 +96,11 @@ def main() -> None:
     if len(sys.argv) != 4:
         sys.exit(__doc__)
     # The material has no lamps or shadows, and this script gives it no depths.
-    shots = [shot for shot in engine_shots.SHOTS if not shot.boxes and all(light.kind == "Directional" for light in shot.lights)]
+    shots = [
+        shot
+        for shot in engine_shots.SHOTS
+        if not shot.boxes and all(light.kind == "Directional" for light in shot.lights)
+    ]
     with tempfile.TemporaryDirectory() as folder, hlsl.compiler(Path(sys.argv[2])) as dxc:
         draw = functools.partial(render, dxc, read_stub(Path(sys.argv[3])), Path(folder))
         engine_shots.compare("unreal", Path(folder), draw, shots)

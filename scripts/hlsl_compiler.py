@@ -46,7 +46,9 @@ def compiler(dll: Path) -> Iterator[Compile]:
         subprocess.run(["x86_64-w64-mingw32-gcc", Path(__file__).with_suffix(".c"), "-o", program], check=True)
         shutil.copy(dll, Path(folder, "compiler.dll"))
         environment = {"WINEDEBUG": "-all", **os.environ}
-        with subprocess.Popen(["wine", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment) as wine:
+        with subprocess.Popen(
+            ["wine", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment
+        ) as wine:
 
             def compile_one(source: str, profile: str, entry: str, flags: int) -> Report:
                 assert wine.stdin and wine.stdout

@@ -10,11 +10,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import hlsl_compiler as hlsl
 import moderngl
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+
+import hlsl_compiler as hlsl
 
 Floats = NDArray[np.floating[Any]]
 Shot = dict[str, Any]
@@ -34,13 +35,17 @@ class Program:
             if report.failed:
                 raise RuntimeError(report.text)
             about = json.loads(spirv_cross(report.code, "--reflect"))
-            glsl = spirv_cross(report.code, "--version", "410", "--no-420pack-extension", "--combined-samplers-inherit-bindings")
+            glsl = spirv_cross(
+                report.code, "--version", "410", "--no-420pack-extension", "--combined-samplers-inherit-bindings"
+            )
             for block in about.get("ubos", []):
                 # Both stages have a block of loose uniforms, with other members.
                 name = block["name"].replace(".$", "_").replace(".", "_")
                 glsl = glsl.replace(f"uniform {name}\n", f"uniform {name}_{stage}\n")
                 self.blocks[f"{name}_{stage}"] = list(members(about["types"], block["type"], 0))
-            stages.append(glsl.replace("_Globals.", f"_Globals_{stage}.").replace("} _Globals;", f"}} _Globals_{stage};"))
+            stages.append(
+                glsl.replace("_Globals.", f"_Globals_{stage}.").replace("} _Globals;", f"}} _Globals_{stage};")
+            )
         self.program = GL.program(vertex_shader=stages[0], fragment_shader=stages[1])
 
     def draw(self, uniforms: Mapping[str, Any], textures: Mapping[str, Any], vertices: Mapping[str, Floats]) -> None:

@@ -111,7 +111,8 @@ def import_sheet(folder: str, sheet: Sheet) -> unreal.Texture2D:
     # The material's samplers depend on these two.
     settings: dict[str, object] = {"srgb": sheet.srgb, "virtual_texture_streaming": False}
     high_range = unreal.TextureCompressionSettings.TC_HDR
-    if is_new or (texture.get_editor_property("compression_settings") == high_range) != (sheet.compression == high_range):
+    was_high_range = texture.get_editor_property("compression_settings") == high_range
+    if is_new or was_high_range != (sheet.compression == high_range):
         settings["compression_settings"] = sheet.compression
     if is_new:
         mipmaps = unreal.TextureMipGenSettings
@@ -131,7 +132,9 @@ class Graph:
     def __init__(self, material: unreal.Material) -> None:
         self.material = material
 
-    def node(self, kind: type[unreal.MaterialExpression], sources: dict[str, Pin] | None = None, **values: object) -> Pin:
+    def node(
+        self, kind: type[unreal.MaterialExpression], sources: dict[str, Pin] | None = None, **values: object
+    ) -> Pin:
         node = Editing.create_material_expression(self.material, kind.static_class())
         for name, value in values.items():
             node.set_editor_property(name, value)
@@ -303,7 +306,7 @@ def main() -> None:
     instance = build_material(folder, [import_sheet(folder, sheet) for sheet in SHEETS])
     mesh = build_mesh(folder, instance)
     Assets.sync_browser_to_objects(array(str, [mesh.get_path_name()]))
-    unreal.log(f"sixway: drag {folder}/SM_{NAME} into a level, or give MI_{NAME} to Niagara sprites of size {TRUE_SIZE}")
+    unreal.log(f"sixway: drag {folder}/SM_{NAME} into a level, or give MI_{NAME} to sprites of size {TRUE_SIZE:g}")
 
 
 # The HLSL of the two Custom nodes. Each is this text, and then its own.
