@@ -96,6 +96,7 @@ class Editor:
         self.log: list[str] = []
         self.module = ModuleType("unreal")
         vars(self.module).update(__getattr__=self.described, log=self.log.append, log_warning=self.log.append)
+        vars(self.module).update(get_editor_subsystem=lambda kind: kind())
         vars(self.module).update(Name=str, Array=SimpleNamespace(cast=lambda _, items: items))
         Instance.editor = self
 

@@ -53,7 +53,8 @@ float4 node_shaded(
 };
 
 // Otherwise the fire is in nits, and a camera that is exposed for daylight shows none of it.
-float fire = FireStrength * pow(max(Exposure, 1e-9), -FireIgnoresExposure);
+// A pass that has no exposure gives 0.
+float fire = FireStrength * pow(abs(Exposure > 0.0 ? Exposure : 1.0), -FireIgnoresExposure);
 SixwayNode node;
 float4 shaded = node.node_shaded(
     motion_scale, random, own_to_eye, phase, Place, axes,

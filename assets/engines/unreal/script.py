@@ -44,12 +44,19 @@ TRIANGLES: list[tuple[int, int, int]] = [@triangles@]
 EXPORT_TAG = unreal.Name("SixwayExport")
 MATERIAL_HASH_TAG = unreal.Name("SixwayMaterialHash")
 
-Assets = unreal.EditorAssetLibrary
 Editing = unreal.MaterialEditingLibrary
 Item = TypeVar("Item")
 Asset = TypeVar("Asset", bound=unreal.Object)
+Subsystem = TypeVar("Subsystem", bound=unreal.EditorSubsystem)
 # A node, and the name of one of its outputs. No name means the first.
 Pin = tuple[unreal.MaterialExpression, str]
+
+
+def subsystem(kind: type[Subsystem]) -> Subsystem:
+    return kind.cast(unreal.get_editor_subsystem(kind))
+
+
+Assets = subsystem(unreal.EditorAssetSubsystem)
 
 
 def array(kind: type[Item], items: Iterable[Item]) -> unreal.Array[Item]:
@@ -136,8 +143,8 @@ class Graph:
         self, kind: type[unreal.MaterialExpression], sources: dict[str, Pin] | None = None, **values: object
     ) -> Pin:
         node = Editing.create_material_expression(self.material, kind.static_class())
-        for name, value in values.items():
-            node.set_editor_property(name, value)
+        if values:
+            node.set_editor_properties(values)
         for name, (source, output) in (sources or {}).items():
             if not Editing.connect_material_expressions(source, output, node, name):
                 raise RuntimeError(f"cannot connect the input {name!r} of {kind.__name__}")
@@ -275,7 +282,7 @@ def build_material(folder: str, textures: list[unreal.Texture2D]) -> unreal.Mate
     return instance
 
 
-def build_mesh(folder: str, instance: unreal.MaterialInstanceConstant) -> unreal.StaticMesh:
+def build_mesh(folder: str, instance: unreal.MaterialInstanceConstant) -> None:
     """The material places each corner by its texture coordinates. The positions only serve the editor."""
     mesh, is_new = load_or_create(folder, f"SM_{NAME}", unreal.StaticMesh, None)
     description = unreal.StaticMesh.create_static_mesh_description(mesh)
@@ -291,6 +298,8 @@ def build_mesh(folder: str, instance: unreal.MaterialInstanceConstant) -> unreal
     for triangle in TRIANGLES:
         description.create_triangle(group, array(unreal.VertexInstanceID, (corners[index] for index in triangle)))
     mesh.build_from_static_mesh_descriptions(array(unreal.StaticMeshDescription, [description]), False, False)
+    # Otherwise the card, unseen and unturned, would stop line traces.
+    subsystem(unreal.StaticMeshEditorSubsystem).enable_section_collision(mesh, False, 0, 0)
 
     # Out to a cube that holds the card, whichever way it turns.
     us, vs = zip(*CORNERS)
@@ -298,14 +307,13 @@ def build_mesh(folder: str, instance: unreal.MaterialInstanceConstant) -> unreal
     negative = unreal.Vector(0.5 * TRUE_SIZE, (1.0 - max(us)) * TRUE_SIZE, (1.0 - max(vs)) * TRUE_SIZE)
     mesh.set_editor_properties({"positive_bounds_extension": positive, "negative_bounds_extension": negative})
     save(mesh)
-    return mesh
 
 
 def main() -> None:
     folder = own_folder()
     instance = build_material(folder, [import_sheet(folder, sheet) for sheet in SHEETS])
-    mesh = build_mesh(folder, instance)
-    Assets.sync_browser_to_objects(array(str, [mesh.get_path_name()]))
+    build_mesh(folder, instance)
+    unreal.EditorUtilityLibrary.sync_browser_to_folders(array(str, [folder]))
     unreal.log(f"sixway: drag {folder}/SM_{NAME} into a level, or give MI_{NAME} to sprites of size {TRUE_SIZE:g}")
 
 
