@@ -11,9 +11,13 @@ func _initialize() -> void:
 		viewport.own_world_3d = true
 		viewport.positional_shadow_atlas_size = 4096
 		viewport.render_target_update_mode = SubViewport.UPDATE_ALWAYS
+		# Nothing may depend on where the effect is in the world.
+		var world := Node3D.new()
+		world.transform = Transform3D(Basis(Vector3.UP, 2.0), Vector3(3, 1, -2))
+		viewport.add_child(world)
 		var smokes: Array = shot.particles.map(smoke_of.bind(shot))
 		for node: Node in smokes + shot.lights.map(light_of) + shot.boxes.map(box_of) + [camera_of(shot)]:
-			viewport.add_child(node)
+			world.add_child(node)
 		root.add_child(viewport)
 
 		await RenderingServer.frame_post_draw

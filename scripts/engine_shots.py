@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import OpenImageIO as oiio
+
 from checking import BACKGROUND, Pixels, read, sixway, to_srgb
 
 Vector = tuple[float, float, float]
@@ -36,21 +37,27 @@ WHITE: Vector = (1, 1, 1)
 SIZES = ["--resolution", "32", "--cell", f"{CELL}x{CELL}", "--set", "flipbook.quality=Draft", "--motion"]
 FITTED = ["--set", "flipbook.framing=Auto(pivot: Centre, zoom: true)"]
 UNEVEN = ["--set", "sequence=(duration: 2, time_curve: [(0, 0), (0.5, 0.3), (1, 1)], ending: 0)"]
+# With so few frames, a wrong blend of two is far beyond the limit.
 BAKES = {
-    STEM: ["explosion", "--grid", "4x4", "--extra", "emission", *FITTED, *UNEVEN],
+    STEM: ["explosion", "--grid", "3x2", "--extra", "emission", *FITTED, *UNEVEN],
+    "clips": ["cloud", "--grid", "8x4", "--seed", "1..2", "--atlas", "--views", "4"],
 }
 # Of the first bake. Colours, which shots multiply, stand apart.
 REPACKS = {
     "gradient": (
         ["--alpha", "premultiplied"],
-        "absorption: 0.8, frame_blending: Fade, emission: 0.6,"
-        "lightmap_remap: (range_in: (0.02, 0.7), shape: Contrast(intensity: 1, pivot: 0.3), range_out: (0.05, 0.9)),"
-        "emission_mode: Gradient(channel_scale: 1.5, gradient: [(0, (0, 0, 0)), (0.4, (0, 0.3, 0.8)), (1, (1, 3, 2))])",
+        (
+            "absorption: 0.8, frame_blending: Fade, emission: 0.6,"
+            "lightmap_remap: (range_in: (0.02, 0.7), shape: Contrast(intensity: 1, pivot: 0.3), range_out: (0.05, 0.9)),"
+            "emission_mode: Gradient(channel_scale: 1.5, gradient: [(0, (0, 0, 0)), (0.4, (0, 0.3, 0.8)), (1, (1, 3, 2))])"
+        ),
     ),
     "curves": (
         ["--transfer", "linear"],
-        "absorption: None, emission_mode: Map(colour: (0.3, 1, 0.6)), alpha_remap: [(0, 0), (0.4, 0.15), (1, 0.9)],"
-        "lightmap_remap: (shape: Curve(curve: [(0, 0.05), (0.15, 0.5), (1, 0.8)]))",
+        (
+            "absorption: None, emission_mode: Map(colour: (0.3, 1, 0.6)), alpha_remap: [(0, 0), (0.4, 0.15), (1, 0.9)],"
+            "lightmap_remap: (shape: Curve(curve: [(0, 0.05), (0.15, 0.5), (1, 0.8)]))"
+        ),
     ),
     "steps": ([], "frame_blending: Off, emission: 0"),
 }
@@ -85,7 +92,7 @@ SUN = Light("Directional", (-0.6, 0.7, 0.4))
 class Shot:
     name: str
     stem: str = STEM
-    frame: float = 9.4
+    frame: float = 3.5
     lights: list[Light] = field(default_factory=lambda: [SUN])
     ambient: Vector = BLACK
     # The light of the upper and the lower half of a panorama, in place of that ambient light.
@@ -101,23 +108,34 @@ class Shot:
     opacity: float = 1
 
 
-LAMPS = [Light("Point", (0.6, -0.2, 0.3), (1, 0.4, 0.1), 0.8, range=1.5), Light("Spot", (-1, 1, -0.9), (0.2, 0.5, 1), 8)]
+LAMPS = [
+    Light("Point", (0.6, -0.2, 0.3), (1, 0.4, 0.1), 0.8, range=1.5),
+    Light("Spot", (-1, 1, -0.9), (0.2, 0.5, 1), 8),
+]
 ROOF = Box((-1.2, 2, 0), (2.4, 0.05, 3))
 SHOTS = [
-    Shot("motion vectors, ramp and time curve"),
-    Shot("back light, early frames", frame=4.6, lights=[Light("Directional", (0.5, -0.3, -0.8))]),
-    Shot("last frame held", frame=15),
+    Shot("motion vectors, fitted frames, time curve"),
+    Shot("back light, fire through the ramp", frame=1.5, lights=[Light("Directional", (0.5, -0.3, -0.8))]),
+    Shot("last frame", frame=5),
     Shot("rotation, turned camera", rotation=70, yaw=40, pitch=25),
     Shot("point and spot lights, ambient", lights=LAMPS, ambient=(0.1, 0.15, 0.2)),
     Shot("sun's shadow", lights=[Light("Directional", (0, 1, 0.01), shadows=True)], boxes=[ROOF], ambient=(0.2,) * 3),
-    Shot("lamp's shadow", lights=[Light("Point", (0, 3, 0), intensity=40, shadows=True)], boxes=[ROOF], ambient=(0.2,) * 3),
+    Shot(
+        "lamp's shadow",
+        lights=[Light("Point", (0, 3, 0), intensity=40, shadows=True)],
+        boxes=[ROOF],
+        ambient=(0.2,) * 3,
+    ),
     Shot("uneven sky", lights=[], sky=((0.6, 0.8, 1), (0.15, 0.1, 0.05)), rotation=30),
     Shot("soft particle", lights=[], ambient=WHITE, boxes=[Box((0, 0, -0.05), (4, 4, 0.01), 20)]),
-    Shot("premultiplied, contrast, gradient, cross-fade", "gradient", frame=5.5, ambient=(0.2, 0.2, 0.2)),
-    Shot("curves, emission sheet, linear sheets", "curves", frame=5.5, ambient=(0.2, 0.2, 0.2)),
-    Shot("no frame blending", "steps", frame=7.8),
+    Shot("premultiplied, contrast, gradient, cross-fade", "gradient", frame=1.5, ambient=(0.2, 0.2, 0.2)),
+    Shot("curves, emission sheet, linear sheets", "curves", frame=1.5, ambient=(0.2, 0.2, 0.2)),
+    Shot("no frame blending", "steps", frame=2.8),
     Shot("particles' colour and order", count=3, tint=(0.9, 0.6, 0.3), opacity=0.7),
     Shot("premultiplied fade", "gradient", count=2, tint=(0.6, 1, 0.8), opacity=0.5),
+    Shot("a loop's last blend", "clips", frame=3.5),
+    Shot("atlas and views", "clips", frame=1, count=2, yaw=100),
+    Shot("another view", "clips", frame=2, count=2, yaw=-160),
 ]
 TRAVEL: Vector = (0.3, 0.1, -0.4)
 
@@ -185,7 +203,9 @@ def preview(shot: Shot, foot: float, folder: Path) -> Pixels:
     ambient = f"Colour(colour: {shot.ambient})"
     if shot.sky:
         panorama = folder / ".sky.exr"
-        oiio.ImageBuf(np.array(shot.sky, np.float32).repeat(32, axis=0)[:, None].repeat(128, axis=1)).write(str(panorama))
+        oiio.ImageBuf(np.array(shot.sky, np.float32).repeat(32, axis=0)[:, None].repeat(128, axis=1)).write(
+            str(panorama)
+        )
         ambient = f"Panorama(path: {json.dumps(str(panorama))})"
     stream = f"count: {shot.count}, life: {LIFE}, size: 1, fade: {shot.opacity}, travel: {TRAVEL}, random_start: 0"
     still = "radius: 0, scatter: 0, rotation: 0, spin: 0"

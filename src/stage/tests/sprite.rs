@@ -106,6 +106,18 @@ fn motion_vectors_carry_a_dot_between_frames() {
 }
 
 #[test]
+fn a_cross_fade_reads_each_frame_through_its_own_card() {
+    // Both frames show a bar from 0.25 to 0.5 m right of the pivot, on cards of 1 m and 2 m.
+    let bar = |frame: u32, at: UVec2| (A.with_w(f32::from([12..16, 10..12][frame as usize].contains(&at.x))), B);
+    let cards = [1.0, 2.0].map(|width| Card { size: Vec2::new(width, 1.0), offset: Vec2::ZERO });
+    let clips = Clips::single(clip(2, false).0, cards.to_vec());
+    let sheets = upload(&Flipbook { clips, ..flipbook(2, bar) }, EXACT);
+    // Half way, the picture's 16 pixels span 1.5 m. Pixel 12 is within the bar, and 9 and 14 lie beside it.
+    let halfway = flat_preview(&sheets, &Material::default(), FRONT, Some(0.5)).unwrap();
+    assert_eq!([9, 12, 14].map(|x| (10.0 * halfway[UVec2::new(x, 8)].w).round()), [0.0, 10.0, 0.0]);
+}
+
+#[test]
 fn a_loop_blends_into_its_first_frame_and_a_one_shot_replays() {
     let shades = flipbook(4, |frame, _| (A, B.with_z(frame as f32)));
     let looping = upload(&Flipbook { clips: Clips::new([clip(4, true)]), ..shades.clone() }, EXACT);
