@@ -18,6 +18,8 @@ pub enum Warning {
     ClippedLight { share: f32 },
     /// The same, in sheets that are baked already.
     ClippedSheets { share: f32 },
+    /// Sheets with a card for each frame are repacked for shaders that may know only one.
+    ZoomedSheets,
     /// Smoke runs out of its cell, worst in this frame.
     ClippedSmoke { frame: usize, side: Side },
     /// A wall of the simulated box cuts or flattens the smoke, from this frame on.
@@ -38,7 +40,7 @@ impl Warning {
         match self {
             Self::ClippedLight { .. } => "look.anisotropy",
             Self::ClippedSheets { .. } => "export.format",
-            Self::ClippedSmoke { .. } => "flipbook.framing",
+            Self::ClippedSmoke { .. } | Self::ZoomedSheets => "flipbook.framing",
             Self::SmokeAtWall { wall: "floor", .. } => "source.walls.floor_fade",
             Self::SmokeAtWall { .. } => "source.size",
             Self::AirSlowed { is_automatic: false, .. } => "source.solver.substeps",
@@ -67,6 +69,9 @@ impl fmt::Display for Warning {
                 formatter,
                 "{:.1}% of the light is too bright for any format but EXR, and clips. Choose EXR, or lower the brightness",
                 100.0 * share
+            ),
+            Self::ZoomedSheets => formatter.write_str(
+                "Each frame has a card of its own, which other shaders must be given. For one card, bake with --zoom off",
             ),
             Self::ClippedSmoke { frame, side } => {
                 write!(formatter, "The {side} edge of the cell cuts the smoke in frame {frame}. Widen the framing")

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::Opened;
 use crate::cancel::Cancel;
 use crate::export::{self, Destination, Exported};
-use crate::flipbook::{Cutout, ExtraInfo, Flipbook, Motion};
+use crate::flipbook::{Clip, Cutout, ExtraInfo, Flipbook, Motion};
 use crate::gpu::Gpu;
 use crate::preset::Preset;
 use crate::preset::export::{Extra, Format};
@@ -36,6 +36,10 @@ impl Opened {
         }
         let clipped = flipbook.share_clipped().filter(|_| asked.export.format != Format::Exr);
         flipbook.warnings.extend(clipped.map(|share| Warning::ClippedSheets { share }));
+        let leaves_our_shaders = own.export.is_for_own_shaders() && !asked.export.is_for_own_shaders();
+        if leaves_our_shaders && flipbook.clips.iter().any(Clip::zooms) {
+            flipbook.warnings.push(Warning::ZoomedSheets);
+        }
         Ok(flipbook)
     }
 

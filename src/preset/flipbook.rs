@@ -25,7 +25,7 @@ section! {
         /// What part of the world a cell shows.
         framing: Framing = Framing::default();
         /// The empty rim inside each cell, which keeps neighbours from bleeding in.
-        /// When automatic, a 32nd of the cell's longer side, or a 64th under zoom, and at least 2.
+        /// When automatic, a 32nd of the cell's longer side, or a 128th under zoom, and at least 2.
         margin: Option<u32> = None => unit("px").range(0.0, 512.0).usual(0.0, 32.0).initially("8");
         /// Also make motion vectors, with which an engine plays the flipbook smoothly in slow motion.
         motion: bool = false => main();

@@ -17,9 +17,10 @@ const HAZE_OF_PEAK: f32 = 0.2;
 const BREATHING: f32 = 0.03;
 /// An effect this many times as long as it is wide gets a cell of half the width.
 const SLENDER: f32 = 1.7;
-/// The automatic margin is the cell's longer side over this. Zoom is for shaders that keep within a cell.
+/// The automatic margin is the cell's longer side over this. Under zoom every frame touches all four sides,
+/// where a wide fade would flatten its billows.
 const MARGIN_DIVISOR: u32 = 32;
-const ZOOMED_MARGIN_DIVISOR: u32 = 64;
+const ZOOMED_MARGIN_DIVISOR: u32 = 128;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {

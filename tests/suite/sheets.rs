@@ -11,7 +11,7 @@ use sixway::picture::Picture;
 use sixway::preset::export::Extra;
 use tempfile::TempDir;
 
-use crate::program::{contents, read_cells, read_codes, read_json, refusal, sixway};
+use crate::program::{command, contents, expect_status, read_cells, read_codes, read_json, refusal, sixway};
 
 /// A ball of smoke, 0.5 m to the right of the axis, that rises into a column.
 const PLUME: &str = "(resolution: 24, sequence: (duration: 0.6, ending: 0), look: (extinction: 8),
@@ -93,6 +93,9 @@ fn automatic_zoom_is_only_for_our_own_shaders() {
     for (options, zooms) in cases {
         assert_eq!(bake(folder.path(), "out", options).clips[0].zooms(), zooms, "{options}");
     }
+    bake(folder.path(), "zoomed", "");
+    let warns = |words: &str| expect_status(&mut command(folder.path(), words), 0).1.contains("--zoom off");
+    assert!(warns("repack zoomed/x.json -o a --engine none") && !warns("repack zoomed/x.json -o b --engine godot"));
 }
 
 #[test]

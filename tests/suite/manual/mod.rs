@@ -15,7 +15,13 @@ use inputs::provide;
 use pages::{Example, examples, is_placeholder};
 
 /// `--set` comes after the other options, so these shrink any example.
-const TINY: [&str; 4] = ["resolution=12", "flipbook.cell=(16,16)", "flipbook.quality=Draft", "sequence.duration=0.2"];
+const TINY: [&str; 5] = [
+    "resolution=12",
+    "flipbook.sheet=None",
+    "flipbook.cell=(16,16)",
+    "flipbook.quality=Draft",
+    "sequence.duration=0.2",
+];
 
 /// Standard output of a run that succeeds.
 fn run(folder: &Path, words: &[String]) -> Result<String> {
@@ -61,7 +67,7 @@ fn shrink(words: &mut Vec<String>, presets: &[Preset]) {
     if !presets.is_empty() {
         added.extend(TINY.into_iter().flat_map(|setting| ["--set", setting]));
         if !has("--frame") {
-            added.extend(["--set", "flipbook.grid=(2,2)"]);
+            added.extend(["--set", if has("--views") { "flipbook.grid=(4,4)" } else { "flipbook.grid=(2,2)" }]);
         }
         if presets.iter().all(|preset| matches!(preset.source, Source::Simulation(_))) {
             added.extend(["--set", "source.warm_up=0.1"]);
