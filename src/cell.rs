@@ -104,7 +104,7 @@ impl Cell {
     pub fn feathered(mut self, Feather { haze, margin }: Feather) -> Self {
         let size = self.size();
         let kept = |at: UVec2| {
-            let from_margin = (at.min(size - 1 - at).as_vec2() + 0.5 - margin as f32) / size.as_vec2();
+            let from_margin = (at.min(size - 1 - at).as_vec2() - margin as f32) / size.as_vec2();
             let inside = (from_margin / FEATHER_WIDTH).clamp(Vec2::ZERO, Vec2::ONE).element_product();
             1.0 - (1.0 - inside).powi(2) * (haze / self.opacity[at].to_f32().max(f32::MIN_POSITIVE)).min(1.0)
         };

@@ -10,7 +10,7 @@ use crate::picture::Picture;
 use crate::warning::{Side, Warning};
 
 /// Opacity from which a cut through the smoke is easy to see.
-const VISIBLE_CUT: f32 = 0.1;
+pub const VISIBLE_CUT: f32 = 0.1;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Cells {

@@ -28,7 +28,7 @@ use glam::{UVec2, Vec3};
 use half::f16;
 use rayon::prelude::*;
 
-pub use cells::{BakedClip, Cells};
+pub use cells::{BakedClip, Cells, VISIBLE_CUT};
 pub use clip::{Card, Clip, Clips, FrameBlend};
 pub use coverage::Coverage;
 pub use cutout::Cutout;

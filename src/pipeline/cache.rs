@@ -10,7 +10,7 @@ use super::volumes::FrameStore;
 use super::{BakeInputs, FileStamps, Watcher, sizes};
 use crate::bake::{BakeParameters, Extinction, ThicknessStatistics, exposure};
 use crate::cell::{Cell, Feather};
-use crate::flipbook::{Cells, Motion};
+use crate::flipbook::{Cells, Motion, VISIBLE_CUT};
 use crate::gpu::Gpu;
 use crate::preset::Source;
 use crate::preset::flipbook::{Camera, FlipbookSettings};
@@ -118,9 +118,12 @@ impl CellsKey {
         let extinction = exposure(&inputs.look, statistics);
         let hazes: Vec<f32> = statistics.iter().map(|cell| haze_of(cell.peak_opacity(extinction))).collect();
         let seen_in = |(cell, &haze): (&ThicknessStatistics, &f32)| {
+            // The statistics come before sharpening, which can make a lone speck this many times as dense.
+            let gain = 1.0 + 2.0 * inputs.look.density.sharpen;
+            let faintest = haze.min((VISIBLE_CUT + haze) / gain);
             // Thin flame shows by its glow, so it is never haze.
-            let flame = extinction.flame * (haze / FAINTEST_FRAMED).max(1.0);
-            let core = cell.bounds(Extinction { flame, ..extinction }, haze)?;
+            let flame = extinction.flame * (faintest / FAINTEST_FRAMED).max(1.0);
+            let core = cell.bounds(Extinction { flame, ..extinction }, faintest)?;
             Some(Seen { outline: cell.bounds(extinction, FAINTEST_FRAMED)?, core })
         };
         let seen: Vec<Option<Seen>> = statistics.iter().zip(&hazes).map(seen_in).collect();

@@ -67,7 +67,7 @@ pub(super) fn unstretched(size: Vec2, usable: Vec2) -> Vec2 {
 
 /// Each edge moves the same share of its way to `whole`'s, so one that rests on the ground stays there.
 fn widened(own: Bounds, size: Vec2, whole: Bounds) -> Bounds {
-    let (growth, room) = (size - own.size(), whole.size() - own.size());
+    let (growth, room) = (size - own.size(), (whole.size() - own.size()).max(Vec2::ZERO));
     let within = growth.min(room);
     let downward = Vec2::select(room.cmpgt(Vec2::ZERO), (own.low - whole.low) / room, Vec2::ZERO);
     let low = own.low - within * downward.clamp(Vec2::ZERO, Vec2::ONE) - (growth - within) / 2.0;
