@@ -91,7 +91,9 @@ def main() -> None:
                 error = 255 * np.sqrt(np.mean((np.array(pictures) - halves)[np.array(halves) > 0] ** 2))
                 swims[zoom, moves] = max(shifts)
                 blend = "motion vectors" if moves else "cross-fade"
-                print(f"  {blend:14} swims {np.mean(shifts):.3f} texels, {max(shifts):.3f} at most; RMS {error:.1f}/255")
+                print(
+                    f"  {blend:14} swims {np.mean(shifts):.3f} texels, {max(shifts):.3f} at most; RMS {error:.1f}/255"
+                )
     if not all(swims["on", moves] <= swims["off", moves] + SWIM_LIMIT for moves in [False, True]):
         sys.exit(f"zoom should swim at most {SWIM_LIMIT} texels more than a fixed card")
     if not steps["on"] <= SHARPNESS_STEP_LIMIT:
