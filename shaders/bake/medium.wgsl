@@ -15,6 +15,8 @@ struct MediumParameters {
     anisotropy: f32,
     // Towards the light of the "bottom" map: straight down, unless a view has put its sun there.
     sun: vec3f,
+    // The medium is this many times as dense as the smoke whose opacity is shown.
+    shadow_density: f32,
 }
 
 var<uniform> medium: MediumParameters;

@@ -7,8 +7,8 @@
 // import bake/camera_rays
 // import bake/phase_function
 
-// A ray ends when its transmittance is below this: half a step of a half float below 1.
-const MIN_TRANSMITTANCE = 0.00024;
+// Past this optical depth, transmittance is under half a step of a half float below 1.
+const OPAQUE = 8.335;
 // The two points of Gauss-Legendre quadrature, from 0 to 1.
 const GAUSS = vec2f(0.21132487, 0.78867513);
 // The soft light's optical depth, as a share of the true one.
@@ -29,6 +29,10 @@ struct Integrals {
     glow: vec3f,
     normal: vec3f,
     distance: f32,
+}
+
+fn opacity_of(optical_depth: f32) -> f32 {
+    return select(1.0 - exp(-optical_depth), optical_depth * (1.0 - 0.5 * optical_depth), optical_depth < SERIES_LIMIT);
 }
 
 // How far into a step, from 0 to 1, the ray has lost the share `lost` of what it had at the step's start. `before` and
@@ -79,17 +83,17 @@ fn march(id: vec2u, with_normals: bool) {
     var start = 0u;
     var sum = Integrals();
     var opacity = 0.0;
+    var whole_depth = 0.0;
     var before = StepEnd(properties_at(ray.origin), PerLight());
-    for (var along = 0.0; along < ray.length && opacity < 1.0 - MIN_TRANSMITTANCE; along += 1.0) {
+    for (var along = 0.0; along < ray.length && whole_depth < OPAQUE * max(medium.shadow_density, 1.0); along += 1.0) {
         let empty_steps = floor(empty_ahead(ray.origin + along * ray.direction, traversal));
         along += max(empty_steps - 1.0, 0.0);
         let point = ray.origin + (along + 1.0) * ray.direction;
         let here = properties_at(point);
         let after = StepEnd(here, optical_depth_at(point, here));
         let optical_depth = 0.5 * (before.properties.x + here.x);
-        if optical_depth > 0.0 {
-            let series = optical_depth * (1.0 - 0.5 * optical_depth);
-            let lost = select(1.0 - exp(-optical_depth), series, optical_depth < SERIES_LIMIT);
+        if optical_depth > 0.0 && whole_depth < OPAQUE {
+            let lost = opacity_of(optical_depth);
             let added_opacity = (1.0 - opacity) * lost;
             let first = invert_opacity(GAUSS.x * lost, before.properties.x, here.x);
             let second = invert_opacity(GAUSS.y * lost, before.properties.x, here.x);
@@ -110,13 +114,15 @@ fn march(id: vec2u, with_normals: bool) {
             }
             opacity += added_opacity;
         }
+        whole_depth += optical_depth;
         before = after;
     }
     for (; start < film.starts_per_ray; start++) {
         path_starts[start_index(id, start)] = 0u;
     }
     if opacity > 0.0 {
-        let units = 1.0 / (RAY_UNIT * f32(film.rays_across * film.rays_across));
+        let shown_share = opacity_of(whole_depth / medium.shadow_density) / opacity;
+        let units = shown_share / (RAY_UNIT * f32(film.rays_across * film.rays_across));
         let phase = phase_to_lights(ray.direction);
         add_to_film(id, OPACITY, units * opacity);
         add_to_film(id, DEPTH, units * sum.distance / film.depth_unit);

@@ -22,6 +22,9 @@ const CLEARANCE = 0.6;
 const MOST_TESTS = 96.0;
 // The share of its speed along a surface that a particle keeps in a bounce, at least.
 const SLIDING = 0.5;
+// The balls in a chunk, and its turns in a life.
+const LUMPS = 4u;
+const TUMBLES = 3.0;
 
 var<storage, read_write> flights: array<Flight>;
 
@@ -171,6 +174,16 @@ fn leave_momentum(@builtin(global_invocation_id) id: vec3u) {
     splat_flight(id, true);
 }
 
+// One of the balls that make a chunk: its offset in metres, and its share of the radius.
+fn lump_of(number: u32, lump: u32, age: f32) -> vec4f {
+    let random = trait_of(number, 6u + lump);
+    let axis = safe_normalize(trait_of(number, 10u) - 0.5);
+    let arm = safe_normalize(cross(axis, random - 0.5));
+    let angle = 2.0 * PI * TUMBLES * age / life_of(number);
+    let offset = (arm * cos(angle) + cross(axis, arm) * sin(angle) + axis * (random.x - 0.5)) * state_at(number, age).x;
+    return vec4f(0.75 * particles.lumpiness * offset, 1.0 - 0.16 * particles.lumpiness * f32(lump + 1u));
+}
+
 @compute @workgroup_size(64)
 fn draw(@builtin(global_invocation_id) id: vec3u) {
     if id.x < particles.end - particles.first {
@@ -179,6 +192,10 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
         let has_bounced = particles.during.y > flight.corner.w && flight.end.w > flight.corner.w;
         let start = select(flight.start, flight.corner, has_bounced);
         let end = select(flight.corner, flight.end, has_bounced);
-        draw_particle(number, reached(start, end).xyz, leg_velocity(start, end), particles.during.y - flight.velocity.w, id.y);
+        let age = particles.during.y - flight.velocity.w;
+        for (var lump = 0u; lump < select(1u, LUMPS, particles.lumpiness > 0.0); lump++) {
+            let part = lump_of(number, lump, age);
+            draw_particle(number, reached(start, end).xyz + part.xyz, leg_velocity(start, end), age, part.w, id.y);
+        }
     }
 }

@@ -17,6 +17,8 @@ struct CaptureParameters {
     longest_blur: f32,
     // What the particles' deposit holds in a voxel: 0 nothing, 1 a sum, 2 also a key.
     deposit_words: u32,
+    // The floor's fade, in voxels, before a coarse grid narrowed it. The user cannot mend that, so it is judged by this.
+    full_floor_fade: f32,
 }
 
 const PEAK_WORDS = 4u;
@@ -59,6 +61,19 @@ fn blurred(voxel: vec3u) -> vec4f {
     return sum / taps;
 }
 
+// From 0 at a wall to 1. `fade_low` stands for the parameter of that name.
+fn fade_at(voxel: vec3u, fade_low: vec3f) -> f32 {
+    let place = vec3f(voxel) + 0.5;
+    let nearness = min(place / max(fade_low, vec3f(1e-3)), (vec3f(capture.size) - place) / max(capture.fade_high, vec3f(1e-3)));
+    let eased = smoothstep(vec3f(0.0), vec3f(1.0), nearness);
+    return eased.x * eased.y * eased.z;
+}
+
+// Taking some density away as well leaves tatters where dimming alone would leave an even haze.
+fn frayed(density: f32, fade: f32) -> f32 {
+    return max(density * fade - FRAYING * (1.0 - fade), 0.0) * fade;
+}
+
 // Density, temperature, flame and age.
 fn captured(unclamped: vec3u) -> vec4f {
     let voxel = min(unclamped, capture.size - 1u);
@@ -67,15 +82,10 @@ fn captured(unclamped: vec3u) -> vec4f {
         let drawn = deposited_scalars(capture.size, voxel, capture.deposit_words == 2u);
         value = vec3f(value.x + drawn.x, max(value.yz, min(drawn.yz, vec2f(100.0, 2.0))));
     }
-    let place = vec3f(voxel) + 0.5;
-    let nearness = min(place / max(capture.fade_low, vec3f(1e-3)), (vec3f(capture.size) - place) / max(capture.fade_high, vec3f(1e-3)));
-    let eased = smoothstep(vec3f(0.0), vec3f(1.0), nearness);
-    let fade = eased.x * eased.y * eased.z;
-    // Taking some density away as well leaves tatters where dimming alone would leave an even haze.
-    let density = max(value.x * fade - FRAYING * (1.0 - fade), 0.0) * fade;
+    let fade = fade_at(voxel, capture.fade_low);
     let fire = vec2f(value.y, value.z * fade * fade) * f32(has_field(capture.fields, TEMPERATURE));
-    let age = age_in(textureSampleLevel(ages, smooth_sampler, place / vec3f(capture.size), 0.0));
-    return vec4f(density, fire, select(0.0, age, has_field(capture.fields, AGE)));
+    let age = age_in(textureSampleLevel(ages, smooth_sampler, (vec3f(voxel) + 0.5) / vec3f(capture.size), 0.0));
+    return vec4f(frayed(value.x, fade), fire, select(0.0, age, has_field(capture.fields, AGE)));
 }
 
 @compute @workgroup_size(8, 8)
@@ -89,11 +99,11 @@ fn find(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) threa
     var at_low = vec3f(0.0);
     var at_high = vec3f(0.0);
     for (var z = 0u; z < BRICK && all(voxel < capture.size); z++) {
-        let value = captured(voxel);
-        peak = max(peak, value);
+        peak = max(peak, captured(voxel));
         let arriving = textureLoad(scalars, voxel, 0).x;
         // Emitters stand on the floor, where only what the fade leaves is a fault.
-        at_low = max(at_low, vec3f(arriving, value.x, arriving) * vec3f(voxel == vec3u(0u)));
+        let on_floor = frayed(arriving, fade_at(voxel, vec3f(capture.fade_low.x, capture.full_floor_fade, capture.fade_low.z)));
+        at_low = max(at_low, vec3f(arriving, on_floor, arriving) * vec3f(voxel == vec3u(0u)));
         at_high = max(at_high, arriving * vec3f(voxel == capture.size - 1u));
         voxel.z++;
     }

@@ -33,6 +33,12 @@ fn smooth_min(a: f32, b: f32, width: f32) -> f32 {
     return min(a, b) - 0.25 * width * near * near;
 }
 
+// The density's factor at a height in metres.
+fn profile_at(height: f32) -> f32 {
+    let layer = clamp((height - model.origin.y) / model.voxel - 0.5, 0.0, f32(model.size.y - 1u));
+    return mix(profile[u32(layer)], profile[min(u32(layer) + 1u, model.size.y - 1u)], fract(layer));
+}
+
 fn density_at(at: vec3f) -> f32 {
     var gap = 1e9;
     for (var i = 0u; i < model.lobes; i++) {
@@ -62,12 +68,14 @@ fn density_at(at: vec3f) -> f32 {
     let wisp = model.wisps * model.billow_size * (0.15 + 0.85 * underside);
     let surface = -smooth_min(-(gap + carved), at.y - model.base - 0.35 * carved, model.blend) + 0.35 * wisp * fray;
     let inside = saturate(0.5 - surface / (edge + wisp));
-    return model.density * inside * inside * (3.0 - 2.0 * inside);
+    // The wisps lift the profile in patches, or it would cut the underside level.
+    let lift = model.wisps * model.billow_size * max(0.25 + 0.6 * noise(pattern * 0.8, model.phase, model.seed + 11u).x + 0.15 * fray, 0.0);
+    return model.density * profile_at(at.y - lift) * inside * inside * (3.0 - 2.0 * inside);
 }
 
 @compute @workgroup_size(8, 8, 2)
 fn main(@builtin(global_invocation_id) voxel: vec3u) {
     if all(voxel < model.size) {
-        textureStore(scalars_out, voxel, vec4f(profile[voxel.y] * density_at(model.origin + (vec3f(voxel) + 0.5) * model.voxel), 0.0, 0.0, 0.0));
+        textureStore(scalars_out, voxel, vec4f(density_at(model.origin + (vec3f(voxel) + 0.5) * model.voxel), 0.0, 0.0, 0.0));
     }
 }

@@ -43,6 +43,7 @@ struct ParticleParameters {
     swirl: vec4f,
     // Ballistic: in 1/m.
     drag_by_speed: f32,
+    lumpiness: f32,
 }
 
 // Samples of the curves over a particle's life.
@@ -124,9 +125,9 @@ fn air_velocity(position: vec3f) -> vec3f {
     return textureSampleLevel(centred_velocity, smooth_sampler, place / vec3f(step.mac_size), 0.0).xyz;
 }
 
-// Draws a particle into a frame, smeared over the shutter's time.
-fn draw_particle(number: u32, position: vec3f, velocity: vec3f, age: f32, filament: u32) {
-    let state = state_at(number, age);
+// Draws a particle into a frame, smeared over the shutter's time. `scale` multiplies its radius.
+fn draw_particle(number: u32, position: vec3f, velocity: vec3f, age: f32, scale: f32, filament: u32) {
+    let state = state_at(number, age) * vec3f(scale, 1.0, 1.0);
     if age >= 0.0 && age < life_of(number) && state.y > 0.0 {
         let streak = 0.5 * min(particles.shutter, 2.0 * age) * velocity;
         let levels = particles.levels * state.y;

@@ -56,6 +56,6 @@ fn draw(@builtin(global_invocation_id) id: vec3u) {
         let number = particles.first + id.x;
         let tracer = tracers[number % particles.capacity];
         let now = advected(number, tracer);
-        draw_particle(number, now[0], now[1], particles.during.y - tracer.w, id.y);
+        draw_particle(number, now[0], now[1], particles.during.y - tracer.w, 1.0, id.y);
     }
 }

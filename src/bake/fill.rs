@@ -59,8 +59,8 @@ pub fn fill(
     let Fire { soot, embers, cold, hot, blackening, edge, .. } = look.fire;
     let coefficients = Coefficients {
         remap: DensityRemap::of(&look.density),
-        smoke_extinction: extinction.smoke * grid.voxel,
-        flame_extinction: extinction.flame * grid.voxel,
+        smoke_extinction: extinction.smoke * look.shadow_density * grid.voxel,
+        flame_extinction: extinction.flame * look.shadow_density * grid.voxel,
         soot,
         embers,
         cold,

@@ -23,7 +23,7 @@ gpu_struct! {
         texel: Vec3,
         anisotropy: f32,
         sun: Vec3,
-        _padding: u32,
+        shadow_density: f32,
     }
 }
 
@@ -100,7 +100,7 @@ impl MediumBuilder {
                 texel: texture_size.as_vec3().recip(),
                 anisotropy: look.anisotropy,
                 sun: sun.map_or(Vec3::NEG_Y, |sun| sun.towards),
-                _padding: 0,
+                shadow_density: look.shadow_density,
             },
             textures: self.textures(gpu, texture_size)?,
             majorant_grid: self.majorant_grid.with_words(gpu, "majorant grid", blocks.as_u64vec3().element_product()),

@@ -9,7 +9,7 @@ use crate::cancel::Cancel;
 use crate::gpu::Gpu;
 use crate::sequence::blend::{self, Sweep};
 use crate::sequence::{Plan, SourceTiming, TimeSample, ending};
-use crate::volume::{Budget, Frame, FrameCache, VolumeField};
+use crate::volume::{Budget, Frame, FrameCache, Lattice, VolumeField};
 use crate::warning::Warning;
 
 /// The cells whose frames the source is told to expect.
@@ -104,6 +104,10 @@ impl Volumes<'_> {
         if cell_blend.ending > 0.0 {
             volume = ending::eroded(&gpu, &volume, cell_blend.ending)?;
         }
+        if cell_blend.scale != 1.0 {
+            let pivot = cell_blend.scale_pivot.unwrap_or_else(|| self.birthplace(&volume.lattice));
+            volume = volume.scaled(cell_blend.scale, pivot);
+        }
         Ok(volume)
     }
 
@@ -134,6 +138,13 @@ impl Volumes<'_> {
             self.source.release();
         }
         Ok(frame)
+    }
+
+    /// The middle of the first smoke, in metres; or the point below it on a closed floor.
+    fn birthplace(&self, lattice: &Lattice) -> Vec3 {
+        let (low, high) = self.frames.infos.iter().find_map(|info| info.occupied).unwrap_or_default();
+        let middle = lattice.origin + (low + high).as_vec3() / 2.0 * lattice.voxel;
+        if self.frames.summary.closed_walls[0][1] { middle.with_y(lattice.origin.y) } else { middle }
     }
 
     /// A loop's blend sweeps across all that any frame occupies.

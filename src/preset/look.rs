@@ -11,6 +11,9 @@ section! {
         albedo: f32 = 0.9 => range(0.0, 1.0).main();
         /// How much light is scattered forward, which brightens back-lit rims. Above 0.35 the back map clips.
         anisotropy: f32 = 0.2 => range(-0.9, 0.9).usual(0.0, 0.6).main();
+        /// The smoke is shaded as if it were this many times as dense, and keeps its opacity. Above 1, thin smoke keeps
+        /// its lobes and shadows where it would turn flat. 1 is true to life.
+        shadow_density: f32 = 1.0 => unit("×").range(0.25, 16.0).usual(1.0, 6.0).main();
         /// Reshapes the smoke's density before it is lit.
         density: Density = Density::default();
         /// How flame and hot smoke glow.

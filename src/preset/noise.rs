@@ -16,7 +16,7 @@ section! {
         flat_base: f32 = 0.6 => range(0.0, 1.0).main();
         /// Of the inside.
         density: Curve = flat(1.0) => range(0.0, 100.0).usual(0.0, 4.0).main();
-        /// Scales the density by height: 0 is the box's floor, and 1 its ceiling.
+        /// Scales the density by height: 0 is the box's floor, and 1 its ceiling. `wisps` lifts it in patches.
         density_by_height: Curve = flat(1.0) => over_share().unit("×").range(0.0, 100.0).usual(0.0, 2.0).main();
         /// How far the lobes are piled into towers of uneven height. At 0 they fill a dome.
         towers: f32 = 0.0 => range(0.0, 1.0).main();

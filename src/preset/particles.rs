@@ -52,6 +52,8 @@ section! {
         drag_by_speed: f32 = 0.0 => unit("/m").range(0.0, 1e3).usual(0.0, 2.0);
         /// The share of its speed that one keeps when it hits a closed floor or a collider.
         bounce: f32 = 0.3 => range(0.0, 1.0);
+        /// Draws each as a lopsided chunk that tumbles. At 0 it is a ball.
+        lumpiness: f32 = 0.0 => range(0.0, 1.0);
         /// The share of the emitter's smoke, heat and fuel that one leaves along its path, over life.
         trail_over_life: Curve = Curve::Keys(vec![(0.0, 1.0), (1.0, 0.0)]) => over_share().unit("×").range(0.0, 100.0).usual(0.0, 2.0).main();
     }

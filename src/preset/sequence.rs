@@ -1,7 +1,9 @@
 //! Which moments of the source become cells.
 
-use super::Curve;
+use glam::Vec3;
+
 use super::schema::section;
+use super::{Curve, flat};
 
 section! {
     pub struct Sequence {
@@ -17,6 +19,11 @@ section! {
         /// For a one-shot: the share of the cells over which the smoke erodes to nothing, thin and old parts first.
         /// When automatic it is 0.4, but VDB files get no ending.
         ending: Option<f32> = None => unit("×").range(0.0, 1.0).initially("0.4");
+        /// For a one-shot: scales the whole volume at each share of the cells, and keeps its opacity. Smoke then goes on
+        /// spreading as it thins, with no larger box and no new simulation.
+        size_over_life: Curve = flat(1.0) => over_share().unit("×").range(0.05, 20.0).usual(0.2, 2.0);
+        /// The point that this scaling leaves in place. When automatic, the middle of the first smoke, or a closed floor below it.
+        size_pivot: Option<Vec3> = None => unit("m").range(-1e4, 1e4).usual(-10.0, 10.0).initially("(0, 0, 0)");
         /// How fast the flipbook plays. It changes the frame rate, and no picture.
         speed: f32 = 1.0 => unit("×").range(0.01, 100.0).usual(0.25, 4.0);
     }

@@ -1,6 +1,6 @@
 //! Which moments of the source each cell shows.
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
 use crate::preset::flipbook::FlipbookSettings;
 use crate::preset::sequence::Sequence;
@@ -50,6 +50,9 @@ pub struct CellBlend {
     pub ending: f32,
     /// Thick smoke stays opaque however far it is thinned, and would vanish at once. So the last cells also fade.
     pub most_opacity: Option<f32>,
+    /// Of the whole volume, about the pivot. None is automatic.
+    pub scale: f32,
+    pub scale_pivot: Option<Vec3>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -138,6 +141,8 @@ impl Plan {
             most_opacity: Some((count - 1 - index) as f32 / fading_cells)
                 .filter(|&left| left < 1.0)
                 .map(|left| left.max(FAINTEST_CELL)),
+            scale: if looping { 1.0 } else { settings.size_over_life.at(index as f32 / (count - 1).max(1) as f32) },
+            scale_pivot: settings.size_pivot,
         };
         let blends = times.iter().enumerate().map(cell_blend).collect();
         // Playback goes forward, even where the cells go back in the source's time or show one moment.

@@ -33,7 +33,8 @@ gpu_struct! {
         fade_high: Vec3,
         longest_blur: f32,
         deposit_words: u32,
-        _padding: [u32; 3],
+        full_floor_fade: f32,
+        _padding: [u32; 2],
     }
 }
 
@@ -108,7 +109,8 @@ impl Capturer {
             fade_high,
             longest_blur: overlay.longest_blur,
             deposit_words: particles.kind as u32,
-            _padding: [0; 3],
+            full_floor_fade: if fade_low.y > 0.0 { fade_low.y.max(LEAST_FADE.y) } else { 0.0 },
+            _padding: [0; 2],
         };
         let textures: &Bindings =
             &[("scalars", scalars), ("ages", overlay.age), ("centred_velocity", overlay.velocity)];
@@ -140,13 +142,6 @@ impl Capturer {
         let frame = Frame { lattice, fields, gain: FieldValues::ONE, peak, bricks: Arc::new(bricks), voxels };
         let hiding = |fade: Vec3| 1.0 + (fade / lattice.size.as_vec3() / HIDING_FADE).powf(2.0);
         let [low, high] = [0, 3].map(|first| Vec3::from_slice(&at_walls[first..]));
-        // The floor is judged as under a full fade, since the user cannot mend one that a coarse grid has narrowed.
-        let lowest_kept = |fade: f32| {
-            let nearness = (0.5 / fade).min(1.0);
-            (nearness * nearness * (3.0 - 2.0 * nearness)).powi(2)
-        };
-        let narrowing = lowest_kept(fade_low.y) / lowest_kept(fade_low.y.max(LEAST_FADE.y));
-        let floor_hiding = if fade_low.y > 0.0 { narrowing } else { 1.0 };
-        Ok(Captured { frame, at_walls: [low / hiding(fade_low).with_y(floor_hiding), high / hiding(fade_high)] })
+        Ok(Captured { frame, at_walls: [low / hiding(fade_low).with_y(1.0), high / hiding(fade_high)] })
     }
 }

@@ -54,6 +54,17 @@ pub struct BoundFrame {
 }
 
 impl Frame {
+    /// The same voxels, `scale` times as large about `pivot`. Smoke and flame thin so as to keep their optical depth.
+    pub fn scaled(mut self, scale: f32, pivot: Vec3) -> Self {
+        self.lattice.origin = pivot + (self.lattice.origin - pivot) * scale;
+        self.lattice.voxel *= scale;
+        for field in [VolumeField::Density, VolumeField::Flame] {
+            self.gain[field] /= scale;
+            self.peak[field] /= scale;
+        }
+        self
+    }
+
     /// Builds a frame from the values at each voxel's centre, which is given in metres.
     pub fn from_fn<V: Into<FieldValues>>(lattice: Lattice, fields: FieldSet, at: impl Fn(Vec3) -> V + Sync) -> Self {
         let brick = |number: u32| {

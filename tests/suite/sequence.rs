@@ -89,6 +89,26 @@ fn a_one_shot_fills_its_cells_and_ends_on_nothing() {
 }
 
 #[test]
+fn size_over_life_spreads_the_smoke_about_its_pivot_and_keeps_its_opacity() {
+    let scaled = |options: &str| {
+        let one_shot = "--grid 2x1 --cell 64 --view 0,1,6 --extinction 2 --set source.warm_up=0";
+        bake(&format!("{one_shot} --set sequence=(duration:0.3,ending:0,{options})")).0
+    };
+    // In pixels from the top.
+    let depth = |cell: &Picture<Vec4>| {
+        cell.pixels.iter().enumerate().map(|(index, texel)| (index / 64) as f32 * texel.w).sum::<f32>() / coverage(cell)
+    };
+    let (plain, grown) = (scaled(""), scaled("size_over_life:[(0,1),(1,2)]"));
+    assert_eq!(change(&plain[0], &grown[0]), 0.0);
+    let area = coverage(&grown[1]) / coverage(&plain[1]);
+    assert!((area - 4.0).abs() < 0.2 && (peak_opacity(&grown[1]) - peak_opacity(&plain[1])).abs() < 0.04, "{area}");
+    assert!((depth(&grown[1]) - depth(&plain[1])).abs() < 2.0);
+    // About the floor, its middle goes from a height of 1 m to 2 m.
+    let raised = depth(&plain[1]) - depth(&scaled("size_over_life:2,size_pivot:(0,0,0)")[1]);
+    assert!((raised - 64.0 / 6.0).abs() < 1.5, "{raised}");
+}
+
+#[test]
 fn thick_smoke_fades_out_and_does_not_vanish_at_once() {
     let (cells, _) =
         bake("--grid 4x4 --extinction 3000 --albedo 0.2 --set sequence=(duration:0.3,ending:1) --set source.warm_up=0");

@@ -35,6 +35,23 @@ fn a_dark_slab_scatters_once_as_the_integrals_say() {
 }
 
 #[test]
+fn shadow_density_gives_the_shading_of_denser_smoke_and_keeps_the_opacity() {
+    let frame = smoke(|point| f32::from(point.abs().max_element() < 0.25));
+    let shaded = |extinction: f32, shadow_density: f32| {
+        let mut parameters = whole_cube(extinction, 0.7, 0.0);
+        parameters.look.shadow_density = shadow_density;
+        let cell = bake(&frame, &parameters);
+        let opacity = at(&opacity(&cell), 12, 16);
+        (opacity, at(&map(&cell, RIGHT), 12, 16) / opacity)
+    };
+    // The denser medium is opaque well before the ray leaves it.
+    let ((thin, flat), (kept, shadowed), (_, dense)) = (shaded(3.0, 1.0), shaded(3.0, 10.0), shaded(30.0, 1.0));
+    assert_near(kept, thin, HALF_FLOAT);
+    assert_near(shadowed, dense, 0.02 * dense);
+    assert!(shadowed < 0.3 * flat, "{shadowed} {flat}");
+}
+
+#[test]
 fn thin_white_isotropic_smoke_stores_a_quarter() {
     let cell = bake(&smoke(|point| ball(point, 0.35)), &whole_cube(0.05, 1.0, 0.0));
     for light in 0..6 {

@@ -58,7 +58,8 @@ gpu_struct! {
         inherit: f32,
         swirl: Vec4,
         drag_by_speed: f32,
-        _padding: [u32; 3],
+        lumpiness: f32,
+        _padding: [u32; 2],
     }
 }
 
@@ -215,6 +216,7 @@ impl ParticleSystem {
                     jets: ballistic.jets,
                     jet_width: ballistic.jet_width.to_radians(),
                     bounce: ballistic.bounce,
+                    lumpiness: ballistic.lumpiness,
                     ..shared
                 }
             }

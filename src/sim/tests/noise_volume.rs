@@ -18,14 +18,21 @@ fn the_modelled_volume_fills_its_box_and_rolls() {
 #[test]
 fn density_follows_height() {
     let density_by_height = Curve::Keys(vec![(0.4, 0.25), (0.4, 2.0)]);
-    let [even, layered] = [NoiseVolume::default(), NoiseVolume { density_by_height, ..Default::default() }]
-        .map(|settings| modelled(&settings, 0.0));
+    let pair = |wisps: f32| {
+        let even = NoiseVolume { wisps: crate::preset::flat(wisps), ..Default::default() };
+        [even.clone(), NoiseVolume { density_by_height: density_by_height.clone(), ..even }]
+            .map(|settings| modelled(&settings, 0.0))
+    };
+    let [even, layered] = pair(0.0);
     assert_near(
         layered.mass_in(|at| (1.4..2.0).contains(&at.y)) / even.mass_in(|at| (1.4..2.0).contains(&at.y)),
         0.25,
         0.02,
     );
     assert_near(layered.mass_in(|at| at.y > 2.0) / even.mass_in(|at| at.y > 2.0), 2.0, 0.02);
+    // Wisps lift the step in patches.
+    let [even, ragged] = pair(1.0).map(|smoke| smoke.mass_in(|at| (2.0..2.4).contains(&at.y)));
+    assert!((0.4..1.7).contains(&(ragged / even)), "{ragged} {even}");
 }
 
 #[test]

@@ -134,6 +134,17 @@ fn tracers_ride_the_flow_without_blurring_and_have_motions_of_their_own() {
 }
 
 #[test]
+fn a_lumpy_particle_is_lopsided_and_tumbles() {
+    let at_rest = |lumpiness: &str, time: f32| {
+        let motion = format!("Ballistic(speed: 0, gravity: 0, trail_over_life: 0, lumpiness: {lumpiness})");
+        let particles = format!("motion: {motion}, count: 1, stagger: 0, radius: 0.3, variation: 0");
+        emitting(24, "(0, 1, 0)", &particles, &[]).at(time)
+    };
+    let change = |lumpiness: &str| at_rest(lumpiness, 0.1).centre().distance(at_rest(lumpiness, 0.25).centre());
+    assert!(change("0") < 0.003 && change("1") > 0.03, "{} {}", change("0"), change("1"));
+}
+
+#[test]
 fn a_million_particles_give_the_same_bytes_whatever_frames_are_asked_for() {
     let particles = "motion: Ballistic(speed: 3, drag: 3), count: 1000000, radius: 0.003";
     let stirring = [("emitters.0.grip", "20"), ("emitters.0.heat", "1"), ("buoyancy", "5")];
