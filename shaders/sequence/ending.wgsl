@@ -10,6 +10,8 @@
 struct Ending {
     // From 0 to 1, where nothing is left.
     progress: f32,
+    // From 0, where all smoke thins alike, to 1.
+    tearing: f32,
     // One over the frame's peak density and age. The second is 0 for a frame with no age.
     inverse_peaks: vec2f,
     // One over the size, in voxels, of the noise that stands in for age.
@@ -27,6 +29,8 @@ const NOISE_WEIGHT = 2.0;
 // How many times the lowest and the highest score have thinned by a factor of e at the end.
 const FASTEST = 9.0;
 const SLOWEST = 1.0;
+// The same for all smoke, without tearing.
+const EVEN = 2.5;
 // One over the share of the ending in which all that is left goes.
 const LAST_FADE = 7.0;
 
@@ -61,7 +65,7 @@ fn count(@builtin(global_invocation_id) id: vec3u) {
 // Exponential thinning leaves a veil where smoke was. The last factor takes what is left in the last cells.
 fn kept_at(rank: f32) -> f32 {
     // Smoke shows holes only when most of its mass has gone, so most of it goes quickly.
-    let rate = FASTEST * pow(SLOWEST / FASTEST, rank * rank * rank);
+    let rate = mix(EVEN, FASTEST * pow(SLOWEST / FASTEST, rank * rank * rank), ending.tearing);
     let progress = max(ending.progress, 1e-6);
     return exp(-rate * pow(progress, 1.6)) * saturate((1.0 - progress) * LAST_FADE);
 }

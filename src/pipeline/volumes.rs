@@ -102,7 +102,7 @@ impl Volumes<'_> {
             volume = blend::between(&gpu, &outgoing, &volume, progress, self.sweep())?;
         }
         if cell_blend.ending > 0.0 {
-            volume = ending::eroded(&gpu, &volume, cell_blend.ending)?;
+            volume = ending::eroded(&gpu, &volume, cell_blend.ending, cell_blend.tearing)?;
         }
         if cell_blend.scale != 1.0 {
             let pivot = cell_blend.scale_pivot.unwrap_or_else(|| self.birthplace(&volume.lattice));

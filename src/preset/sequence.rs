@@ -19,6 +19,8 @@ section! {
         /// For a one-shot: the share of the cells over which the smoke erodes to nothing, thin and old parts first.
         /// When automatic it is 0.4, but VDB files get no ending.
         ending: Option<f32> = None => unit("×").range(0.0, 1.0).initially("0.4");
+        /// How much sooner the ending takes thin and old smoke. At 1 it leaves islands; at 0 all of it thins to a haze.
+        tearing: f32 = 1.0 => range(0.0, 1.0);
         /// For a one-shot: scales the whole volume at each share of the cells, and keeps its opacity. Smoke then goes on
         /// spreading as it thins, with no larger box and no new simulation.
         size_over_life: Curve = flat(1.0) => over_share().unit("×").range(0.05, 20.0).usual(0.2, 2.0);

@@ -15,22 +15,22 @@ gpu_const! {
 gpu_struct! {
     struct Ending in "sequence/ending" {
         progress: f32,
-        _padding: u32,
+        tearing: f32,
         inverse_peaks: Vec2,
         frequency: f32,
         unit_mass: f32,
     }
 }
 
-/// The frame at `progress` through an ending. Thin and old smoke goes first, and at 1 nothing is left.
-pub fn eroded(gpu: &Gpu, frame: &Frame, progress: f32) -> Result<Frame> {
+/// The frame at `progress` through an ending. Thin and old smoke goes first, by `tearing`, and at 1 nothing is left.
+pub fn eroded(gpu: &Gpu, frame: &Frame, progress: f32, tearing: f32) -> Result<Frame> {
     let inverse = |field: VolumeField| Some(frame.peak[field].recip()).filter(|x| x.is_finite()).unwrap_or(0.0);
     let counted_voxels = (frame.bricks.len() * BRICK_VOXELS / 2).max(1) as f32;
     let mut batch = gpu.batch();
     let bound = frame.bind(&mut batch)?;
     let ending = batch.uniform(&Ending {
         progress,
-        _padding: 0,
+        tearing,
         inverse_peaks: Vec2::new(inverse(VolumeField::Density), inverse(VolumeField::Age)),
         frequency: 1.0 / (PATTERN_SIZE * frame.lattice.size.max_element() as f32),
         // No bin can overflow.

@@ -48,6 +48,7 @@ pub struct CellBlend {
     pub outgoing: Option<(TimeSample, f32)>,
     /// How far a one-shot's ending has come, from 0 to 1.
     pub ending: f32,
+    pub tearing: f32,
     /// Thick smoke stays opaque however far it is thinned, and would vanish at once. So the last cells also fade.
     pub most_opacity: Option<f32>,
     /// Of the whole volume, about the pivot. None is automatic.
@@ -138,6 +139,7 @@ impl Plan {
             sample: sample(time),
             outgoing: outgoing_time(time).map(|later| (sample(later), time / (overlap * duration))),
             ending: if share > 0.0 { (1.0 - (count - 1 - index) as f32 / ending_cells).max(0.0) } else { 0.0 },
+            tearing: settings.tearing,
             most_opacity: Some((count - 1 - index) as f32 / fading_cells)
                 .filter(|&left| left < 1.0)
                 .map(|left| left.max(FAINTEST_CELL)),

@@ -30,7 +30,10 @@ fn files_get_a_cell_each_up_to_64() {
                 sample: TimeSample { moment, fraction: 0.0 },
                 outgoing: None,
                 ending: 0.0,
-                most_opacity: None
+                tearing: 1.0,
+                most_opacity: None,
+                scale: 1.0,
+                scale_pivot: None,
             })
             .eq(seven.blends)
     );
@@ -153,7 +156,7 @@ fn blends_keep_values_whatever_the_gain_and_sweep_upward() {
     };
     assert!(swept(0.0).iter().all(|value| value.x == 1.0) && swept(1.0).iter().all(|value| value.x == 3.0));
     assert_eq!((swept(0.5)[0].x, swept(0.5)[9 * 39].x), (3.0, 1.0));
-    assert!(dense(ending::eroded(&gpu, &fire, 1.0)).iter().all(|value| value.x == 0.0 && value.z == 0.0));
+    assert!(dense(ending::eroded(&gpu, &fire, 1.0, 1.0)).iter().all(|value| value.x == 0.0 && value.z == 0.0));
 }
 
 #[test]
@@ -167,10 +170,13 @@ fn an_ending_takes_thin_and_old_smoke_first_and_dense_islands_last() {
             let (density, age) = bricks[at.x as usize / 8];
             FieldValues::from_fn(|field| scale * if field == VolumeField::Age { age } else { density })
         });
-        let kept = |progress: f32| {
-            let voxels = ending::eroded(&gpu, &frame, progress).unwrap().to_dense(&gpu).unwrap();
+        let kept_under = |progress: f32, tearing: f32| {
+            let voxels = ending::eroded(&gpu, &frame, progress, tearing).unwrap().to_dense(&gpu).unwrap();
             [0, 1, 2, 3].map(|brick| voxels[8 * brick][VolumeField::Density] / (scale * bricks[brick].0))
         };
+        let kept = |progress: f32| kept_under(progress, 1.0);
+        let haze = kept_under(0.5, 0.0);
+        assert!(haze[0] < 0.5 && haze.iter().all(|share| (share / haze[0] - 1.0).abs() < 0.01), "{haze:?}");
         let [thin, old, usual, island] = kept(0.5);
         assert!(usual > 1.5 * thin.max(old) && island > 2.0 * usual, "{:?}", kept(0.5));
         assert!(kept(0.02).iter().all(|&share| share > 0.95) && kept(1.0) == [0.0; 4]);

@@ -17,6 +17,8 @@ use crate::{gpu_const, gpu_struct};
 const LEAST_PATTERN: f32 = 3.0;
 /// The strength of each octave of the detail, beside the one before.
 const OCTAVE_GAIN: f32 = 0.8;
+/// The resolution at which the surface swells at the stated speed.
+const SWELL_RESOLUTION: f32 = 320.0;
 
 gpu_const! {
     /// How much finer each octave of the detail is. One fades out as it nears a voxel's size.
@@ -44,6 +46,12 @@ gpu_struct! {
     }
 }
 
+/// A turbulent surface has a fractal dimension of 7/3, so a coarse grid resolves less of its area. As a flame front does
+/// in a large-eddy simulation, it moves this many times faster to make up for that.
+fn wrinkling(resolution: u32) -> f32 {
+    (SWELL_RESOLUTION / resolution as f32).cbrt()
+}
+
 impl Advection {
     /// A whole step's detail and ageing, with no bodies.
     pub fn new(settings: &Simulation, domain: &Domain, seed: u32, during: &Range<f32>) -> Self {
@@ -59,7 +67,7 @@ impl Advection {
             share: 1.0,
             swirl: detail.swirl.at(time) * detail.size / pattern_size,
             frequency: 1.0 / pattern_size,
-            swell: detail.swell.at(time),
+            swell: detail.swell.at(time) * wrinkling(domain.scalar_grid.size.max_element()),
             old_swirl: age.swirl.at(time) * detail.size / pattern_size,
             old_ages: Vec2::new(age.from, age.to.max(age.from + 1e-3)),
             old_swell: age.swell,
