@@ -31,8 +31,8 @@ const FASTEST = 9.0;
 const SLOWEST = 1.0;
 // The same for all smoke, without tearing.
 const EVEN = 2.5;
-// One over the share of the ending in which all that is left goes.
-const LAST_FADE = 7.0;
+// One over the share of the ending in which all that is left goes: for a haze, which is faint by then, and for islands.
+const LAST_FADES = vec2f(24.0, 7.0);
 
 var<uniform> ending: Ending;
 var<storage, read_write> histogram: array<atomic<u32>, BINS>;
@@ -67,7 +67,7 @@ fn kept_at(rank: f32) -> f32 {
     // Smoke shows holes only when most of its mass has gone, so most of it goes quickly.
     let rate = mix(EVEN, FASTEST * pow(SLOWEST / FASTEST, rank * rank * rank), ending.tearing);
     let progress = max(ending.progress, 1e-6);
-    return exp(-rate * pow(progress, 1.6)) * saturate((1.0 - progress) * LAST_FADE);
+    return exp(-rate * pow(progress, 1.6)) * saturate((1.0 - progress) * mix(LAST_FADES.x, LAST_FADES.y, ending.tearing));
 }
 
 @compute @workgroup_size(1)
