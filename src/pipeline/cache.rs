@@ -8,7 +8,7 @@ use super::memo::Memo;
 use super::source::{self, FrameSource};
 use super::volumes::FrameStore;
 use super::{BakeInputs, FileStamps, Watcher, sizes};
-use crate::bake::{BakeParameters, Extinction, ThicknessStatistics, exposure};
+use crate::bake::{BakeParameters, ThicknessStatistics, exposure};
 use crate::cell::{Cell, Feather};
 use crate::flipbook::{Cells, Motion, VISIBLE_CUT};
 use crate::gpu::Gpu;
@@ -121,9 +121,7 @@ impl CellsKey {
             // The statistics come before sharpening, which can make a lone speck this many times as dense.
             let gain = 1.0 + 2.0 * inputs.look.density.sharpen;
             let faintest = haze.min((VISIBLE_CUT + haze) / gain);
-            // Thin flame shows by its glow, so it is never haze.
-            let flame = extinction.flame * (faintest / FAINTEST_FRAMED).max(1.0);
-            let core = cell.bounds(Extinction { flame, ..extinction }, faintest)?;
+            let core = cell.bounds(extinction, faintest)?;
             Some(Seen { outline: cell.bounds(extinction, FAINTEST_FRAMED)?, core })
         };
         let seen: Vec<Option<Seen>> = statistics.iter().zip(&hazes).map(seen_in).collect();

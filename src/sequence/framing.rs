@@ -11,8 +11,9 @@ use crate::preset::flipbook::{AutoFraming, FlipbookSettings, Framing, Pivot};
 /// Smoke fainter than this opacity may fall outside the cell.
 pub const FAINTEST_FRAMED: f32 = 0.02;
 /// Per-frame zoom may leave out haze up to this opacity, or up to the second share of a faint frame's peak.
-const MOST_HAZE: f32 = 0.06;
-const HAZE_OF_PEAK: f32 = 0.2;
+/// Against a dark scene, more shows as a rectangle.
+const MOST_HAZE: f32 = FAINTEST_FRAMED;
+const HAZE_OF_PEAK: f32 = 0.05;
 /// Room around the smoke for the fade towards the margin, as a share of its size.
 const BREATHING: f32 = 0.03;
 /// An effect this many times as long as it is wide gets a cell of half the width.

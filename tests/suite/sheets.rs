@@ -66,7 +66,7 @@ fn zoom_uses_more_texels_for_the_same_smoke_in_the_same_place() {
 
 #[test]
 fn zoom_cuts_no_edge_into_haze() {
-    // Cards end where the haze has a fifth of the peak. With no margin, only the feather can take it away.
+    // Cards end where the haze has a twentieth of the peak. With no margin, only the feather can take it away.
     let folder = folder();
     bake(folder.path(), "out", "--cell 96 --extinction 0.6 --format png16 --set flipbook.margin=0");
     for (frame, cell) in read_cells(&folder.path().join("out/x.json"), "a").iter().enumerate() {
@@ -74,7 +74,7 @@ fn zoom_cuts_no_edge_into_haze() {
         let is_ring = |at: UVec2| at.min(95 - at).min_element() == 0;
         let ring = Picture::from_fn(cell.size, |at| if is_ring(at) { cell[at].w } else { 0.0 });
         let most = ring.pixels.into_iter().fold(0.0, f32::max);
-        assert!(peak > 0.05 && most < 0.05 * peak, "frame {frame}: {most} of {peak}");
+        assert!(peak > 0.05 && most < 0.02 * peak, "frame {frame}: {most} of {peak}");
     }
 }
 
