@@ -19,11 +19,11 @@ section! {
         /// How many camera yaws share the sheet, evenly round the effect. The nearest one is shown.
         views: u32 = 1 => range(1.0, 64.0).usual(1.0, 16.0);
         /// How many light paths are traced.
-        quality: Quality = Quality::Final;
+        quality: Quality = Quality::Final => main();
         /// Where the effect is seen from.
         camera: Camera = Camera::default();
         /// What part of the world a cell shows.
-        framing: Framing = Framing::default();
+        framing: Framing = Framing::default() => main();
         /// The empty rim inside each cell, which keeps neighbours from bleeding in.
         /// When automatic, a 32nd of the cell's longer side, or a 128th under zoom, and at least 2.
         margin: Option<u32> = None => unit("px").range(0.0, 512.0).usual(0.0, 32.0).initially("8");

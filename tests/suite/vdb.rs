@@ -123,7 +123,7 @@ fn two_hundred_files_at_25_fps_last_8_seconds_in_numeric_order() {
         save(&folder.path().join(format!("drift.{}.vdb", 901 + step)), &frame);
     }
     let check = |warning: &str| {
-        let options = "--grid 4x2 --cell 32x16 --quality draft --set source.frame_rate=25";
+        let options = "--grid 4x2 --cell 32x16 --quality draft --zoom off --set source.frame_rate=25";
         let baked = bake(&folder.path().join("drift.950.vdb"), options);
         assert_eq!((&baked.manifest["duration"], &baked.manifest["fps"]), (&8.0.into(), &1.0.into()));
         assert!(baked.a.array_windows().all(|[before, after]| centroid(after).x > centroid(before).x + 1.0));
@@ -192,7 +192,7 @@ fn a_slowly_drifting_volume_does_not_flicker() {
             &Frame::from_fn(lattice_from(Vec3::splat(-1.0)), FieldSet::SMOKE, field),
         );
     }
-    let cells = bake(folder.path(), "--cell 32 --format png16 --alpha premultiplied").a;
+    let cells = bake(folder.path(), "--cell 32 --format png16 --alpha premultiplied --zoom off").a;
     // Steady motion leaves each cell midway between its neighbours; noise does not.
     let jitter = |[before, now, after]: &[Picture<Vec4>; 3]| {
         let texels = before.pixels.iter().zip(&now.pixels).zip(&after.pixels);

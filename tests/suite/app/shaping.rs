@@ -31,7 +31,7 @@ fn particles_are_switched_on_edited_over_life_and_undone() {
     driver.click("Tracer");
     assert!(driver.shows("Diffusion") && !driver.shows("Spread"));
 
-    driver.enter("Search settings", "size_over_life");
+    driver.enter("Search settings", "particles.size_over_life");
     driver.enter("Size over life", "2");
     assert_eq!(particles(&driver).unwrap().size_over_life, Curve::Flat(2.0));
     let at = driver.named("Size over life curve").rect().center();

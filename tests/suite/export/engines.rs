@@ -176,7 +176,7 @@ fn the_godot_scene_draws_the_cutout_for_the_effects_life_and_keeps_its_uid() {
     let manifest = read_json(&write(&pack(&smoke, None, &preset), &preset, folder.path(), "a.b").unwrap().manifest);
     let text = fs::read_to_string(&scene).unwrap();
     let bytes = text.split_once("\"attribute_data\": PackedByteArray(").unwrap().1.split_once(')').unwrap().0;
-    let bytes: Vec<u8> = bytes.split(", ").map(|byte| byte.parse().unwrap()).collect();
+    let bytes: Vec<u8> = bytes.split(", ").map(|byte| byte.parse::<u8>().unwrap()).collect();
     let corners: Vec<Vec2> = serde_json::from_value(manifest["cutout"].clone()).unwrap();
     assert_eq!(bytemuck::pod_collect_to_vec::<u8, Vec2>(&bytes), corners);
     // The card is 2 m square, and its pivot is at its foot.
